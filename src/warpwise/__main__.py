@@ -1,0 +1,3 @@
+from warpwise.cli import main
+
+main()

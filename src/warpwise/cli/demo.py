@@ -1,0 +1,63 @@
+"""`warpwise demo`."""
+
+import shlex
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from warpwise.cli.align import align
+
+
+def demo(
+    folder: Annotated[Path, typer.Argument(help="Where to leave the files. An existing one is kept.")] = Path(
+        "warpwise-demo"
+    ),
+) -> None:
+    """Generate example recordings, work on them, and leave the files and pictures in a new folder."""
+    folder = _new_folder(folder)
+    _align(folder)
+    print(f"\nThe files and pictures are in {folder}")
+
+
+def _new_folder(wanted: Path) -> Path:
+    """The wanted folder if it is new or empty, a numbered one if not, and a temporary one where none can be made."""
+    folder, number = wanted, 1
+    while folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        number += 1
+        folder = wanted.resolve().with_name(f"{wanted.resolve().name}-{number}")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return Path(tempfile.mkdtemp(prefix="warpwise-demo-"))
+    return folder
+
+
+def _show(title: str, *words: Any) -> None:
+    print(f"\n{title}\n$ warpwise {shlex.join(map(str, words))}", flush=True)
+
+
+def _align(folder: Path) -> None:
+    import numpy as np
+
+    from warpwise.datasets import camera_and_wrist
+    from warpwise.files.output import table_writer, write_all
+
+    pair = camera_and_wrist()
+    camera, wrist, out, plot = (folder / name for name in ("camera.csv", "wrist.csv", "aligned.csv", "aligned.png"))
+    seen = {"time [s]": (np.arange(len(pair.x)) / 60).round(4), **dict(zip(["hand_x", "hand_y"], pair.x.T.round(2)))}
+    felt = {"time [ms]": 20 * np.arange(len(pair.y)), **dict(zip(["ax", "ay", "az"], pair.y.T.round(3)))}
+    felt["phase"] = np.array(["reach", "lift", "return"])[(3 * pair.x_index / len(pair.x)).astype(int)]
+    write_all({camera: table_writer(seen), wrist: table_writer(felt)})
+    _show(
+        "One gesture, seen by a camera and felt by a wrist sensor:",
+        "align",
+        camera,
+        wrist,
+        "--out",
+        out,
+        "--plot",
+        plot,
+    )
+    align(str(camera), str(wrist), out=out, plot=plot)

@@ -1,0 +1,50 @@
+"""What the commands share: common options, and printing for a person or a program."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+Json = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
+Plot = Annotated[Path | None, typer.Option(help="Draw a picture to this png, svg, pdf or jpg file.", metavar="FILE")]
+Labels = Annotated[str | None, typer.Option(help="Columns of codes: carried along, never aligned.", metavar="A,B")]
+Wide = Annotated[bool, typer.Option("--wide", help="Insist that a table with far more columns than rows is right.")]
+Band = Annotated[int | None, typer.Option(min=0, help="Keep within this many samples of the uniform stretch.")]
+
+
+def listed(names: str | None) -> list[str]:
+    """Names separated by commas. One that holds a comma goes in double quotes."""
+    import csv
+
+    return [name.strip() for name in next(csv.reader([names or ""], skipinitialspace=True), []) if name.strip()]
+
+
+def printable(text: str) -> str:
+    """Control characters in users' text would be commands to a terminal."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def some(names: list[str], most: int = 8) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def recording_lines(title: str, summary: dict[str, Any]) -> list[str]:
+    lines = [f"{title}{summary['file']}, {summary['rows']:,} rows"]
+    lines += [
+        f"   {part}: {some(summary[part])}" for part in ("channels", "clock", "labels", "unused") if summary[part]
+    ]
+    return lines + [f"   note: {note}" for note in summary["notes"]]
+
+
+def report(summary: dict[str, Any], lines: Iterable[str], as_json: bool) -> None:
+    if as_json:
+        # The round trip turns NaN and infinity, which JSON lacks, into null.
+        plain = json.loads(json.dumps(summary, default=lambda value: value.tolist()), parse_constant=lambda _: None)
+        print(json.dumps(plain, indent=2))
+        return
+    for line in lines:
+        print(printable(line))
+    if summary.get("written"):
+        print(printable(f"Wrote {some(summary['written'])}"))

@@ -1,0 +1,70 @@
+"""Generated recordings whose true timing is known, for trying and measuring the methods."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.interpolate import CubicSpline
+
+from warpwise.alignment.paths import path_through
+from warpwise.series import Array
+
+Seed = int | np.random.Generator
+
+
+class Pair(NamedTuple):
+    """Two series, and for each sample of y its true fractional index in x."""
+
+    x: Array
+    y: Array
+    x_index: Array
+
+    @property
+    def path(self) -> Array:
+        """The true path."""
+        return path_through(self.x_index, np.arange(len(self.y), dtype=float))
+
+
+def smooth_curve(rng: np.random.Generator, bends: int, channels: int) -> CubicSpline:
+    """A random smooth function on [0, 1], of about unit size."""
+    return CubicSpline(np.linspace(0, 1, bends), rng.normal(size=(bends, channels)))
+
+
+def varying_clock(rng: np.random.Generator, length: int, unsteadiness: float = 0.35) -> Array:
+    """Rising times from 0 to 1, whose log speed wanders with the given standard deviation."""
+    log_speed = unsteadiness * smooth_curve(rng, 6, 1)(np.linspace(0, 1, length - 1))[:, 0]
+    elapsed = np.r_[0, np.exp(log_speed).cumsum()]
+    return elapsed / elapsed[-1]
+
+
+def multimodal() -> Pair:
+    """The non-linear data of Yamada et al., section 4.2: x takes some values three times, y once."""
+    z = np.arange(1, 1001) / 1000
+    return Pair((z + 0.4 * np.sin(2 * np.pi * z))[:, None], z[::2, None], np.linspace(0, 999, 500))
+
+
+def non_gaussian(noise: float = 2.4, *, length: int = 300, seed: Seed = 0) -> Pair:
+    """The non-Gaussian data of Yamada et al., section 4.2: two affine views of a plane curve, with exponential noise.
+
+    The paper does not give its curve. Ours is a random spline with a bend every twenty samples.
+    """
+    rng = np.random.default_rng(seed)
+    curve = smooth_curve(rng, max(length // 20, 6), 2)
+    clock = varying_clock(rng, int(length * rng.uniform(0.8, 1.2)))
+
+    def view(times: Array) -> Array:
+        angle = rng.uniform(0, 2 * np.pi)
+        turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+        clean = curve(times) * rng.uniform(2.5, 5.5, 2) @ turn + rng.uniform(-5, 5, 2)
+        return clean + noise * (rng.exponential(size=clean.shape) - 1)
+
+    return Pair(view(np.linspace(0, 1, length)), view(clock), clock * (length - 1))
+
+
+def camera_and_wrist(*, seed: Seed = 0) -> Pair:
+    """A hand's position in centimetres, and a repeat of the gesture as a three-axis wrist sensor feels it."""
+    rng = np.random.default_rng(seed)
+    hand = smooth_curve(rng, 22, 2)
+    clock = varying_clock(rng, 520)
+    position = 20 * hand(np.linspace(0, 1, 600)) + rng.normal(0, 0.5, (600, 2))
+    felt = (hand(clock) + hand(clock, 1) / 80) @ rng.normal(size=(2, 3))
+    return Pair(position, felt + rng.normal(0, 0.1, felt.shape), clock * 599)

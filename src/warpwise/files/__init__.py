@@ -1,0 +1,1 @@
+"""Recordings in and tables out."""

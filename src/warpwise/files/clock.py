@@ -1,0 +1,171 @@
+"""Clock columns: telling them from channels, reading them, and laying even steps over uneven ones."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from warpwise.files import cells
+from warpwise.files.table import Column, folded
+from warpwise.series import Array
+
+_TIMES = r"time|times|timestamps?|stamp|datetime|date|clock|elapsed|epoch|zeit|uhrzeit|temps|tiempo|tempo|tijd|czas"
+_COUNTS = r"frames?|samples?|index|idx|rows?|unnamed|ticks?|counter|nr|no|n|i"
+_UNITS = {  # in seconds
+    r"s|secs?|seconds?": 1.0, r"ms|msec|millis|milliseconds?": 1e-3, r"us|μs|usec|micros|microseconds?": 1e-6,
+    r"ns|nanos|nanoseconds?": 1e-9, r"min|minutes?": 60.0, r"h|hours?": 3600.0,
+}  # fmt: skip
+
+
+@dataclass(eq=False)
+class Clock:
+    """A column of times or of row numbers."""
+
+    column: Column
+    times: Array  # for each row, in the column's own unit; in seconds for dates and times of day
+    origin: pd.Timestamp | None = None  # the moment that dates count from
+
+    @cached_property
+    def counts_rows(self) -> bool:
+        words = _words(self.column.name)
+        if self.column.kind == "time" or _has(words, _TIMES + "|t"):
+            return False
+        return _has(words, _COUNTS) or bool(np.median(np.diff(self.times)) == 1)
+
+    @cached_property
+    def stated_unit(self) -> float | None:
+        """The unit in seconds, where the file says or shows it."""
+        if self.column.kind == "time":
+            return 1.0
+        words = _words(f"{self.column.name} {self.column.unit}")
+        for pattern, unit in _UNITS.items():
+            if _has(words, pattern):
+                return unit
+        since_1970 = [unit for unit in (1, 1e-3, 1e-6, 1e-9) if 9e8 < self.times[0] * unit < 4e9]
+        return since_1970[0] if since_1970 else None
+
+    @cached_property
+    def even(self) -> bool:
+        """Whether the steps differ by no more than the rounding of the times, repeats included."""
+        times, steps = self.times - self.times[0], np.diff(self.times)
+        usual = np.median(steps)
+        if steps.min() > 0 and steps.max() > 1.9 * usual and np.mean(steps > 1.5 * usual) < 0.05:
+            return False  # A few samples were dropped.
+        rows = np.arange(len(times))
+        wander = np.ptp(times - np.polyval(np.polyfit(rows, times, 1), rows))
+        # Times written to a number of significant digits are coarsest at the end.
+        grain = max(_grain(steps), _grain(steps[-(len(steps) // 10 + 20) :]) if steps.min() == 0 else 0)
+        return bool(wander <= max(1.25 * grain, 0.02 * steps.mean(), 4 * np.spacing(abs(self.times).max())))
+
+    @cached_property
+    def places(self) -> Array:
+        """Each row's fractional index among even steps from the first time to the last."""
+        rows = np.arange(len(self.times), dtype=float)
+        if self.even:
+            return rows
+        # Rows that share a time are spread evenly up to the next one.
+        firsts = np.r_[0, np.flatnonzero(np.diff(self.times)) + 1]
+        elapsed = self.times - self.times[0]
+        mean_step = elapsed[firsts[-1]] / firsts[-1]
+        elapsed = np.interp(
+            rows, np.r_[firsts, len(rows)], np.r_[elapsed[firsts], elapsed[-1] + mean_step * (len(rows) - firsts[-1])]
+        )
+        steps = np.diff(elapsed)
+        usual = np.median(steps)
+        # Loggers that write in bursts have a tiny median step.
+        step = mean_step if usual < mean_step / 2 and np.mean(steps > 3 * usual) > 0.02 else usual
+        return elapsed / elapsed[-1] * max(1, round(elapsed[-1] / step))
+
+    def written(self, times: Array) -> Array:
+        """Times of this clock, in the way that the file gives them."""
+        if self.column.kind != "time":
+            return times
+        if self.origin is not None:
+            return (self.origin + pd.to_timedelta(times, "s").round("us")).to_numpy(object)
+        micro = np.rint(np.nan_to_num(times) * 1e6).astype(np.int64)
+        text = [f"{t // 3_600_000_000:02}:{t // 60_000_000 % 60:02}:{t % 60_000_000 / 1e6:09.6f}" for t in micro]
+        return np.where(np.isnan(times), "", text).astype(object)
+
+
+def as_clock(column: Column, first: bool, alone: bool) -> Clock | None:
+    """The column as a clock, if it is one. `first` and `alone` say where it stands among the columns of values."""
+    if column.kind == "text" or len(column.cells) < 2:
+        return None
+    words = _words(column.name)
+    certain = column.kind == "time" or (
+        _has(words[:1], _TIMES) and all(_has([w], "|".join([_TIMES, *_UNITS])) for w in words)
+    )
+    if not certain and column.parsed[1] is not None:
+        return None
+    times, origin = _read_times(column) if column.kind == "time" else (column.numbers, None)
+    known = np.flatnonzero(np.isfinite(times))
+    steps = np.diff(times[known])
+    if not steps.any():
+        return None
+    if not certain:
+        rising = np.mean(steps >= 0) >= 0.95 and np.count_nonzero(steps) > 1 and steps.sum() > 0
+        if not rising or 2 * len(known) < len(times):
+            return None
+        if not _has(words, "|".join([_TIMES, "t", "ts"])) and not (
+            len(words) == 1 and _has(words, "|".join([_COUNTS, *_UNITS]))
+        ):
+            # Without a telling name, only its regularity gives a clock away.
+            usual = np.median(steps)
+            if alone or usual <= 0 or steps.min() < 0 or not _regular(steps, usual, first):
+                return None
+    if steps.min() < 0:
+        raise column.fault(
+            known[np.argmax(steps < 0) + 1], f"is earlier than the time before it. Sort the rows, or {ignore(column)}"
+        )
+    if known[0] > 0 or known[-1] < len(times) - 1:
+        raise column.fault(0 if known[0] else len(times) - 1, f"is no time. Mend that row, or {ignore(column)}")
+    return Clock(column, np.interp(np.arange(len(times)), known, times[known]), origin)
+
+
+def ignore(column: Column) -> str:
+    return f"take the rows as evenly spaced with --labels {column.name!r}"
+
+
+def _regular(steps: Array, usual: float, first: bool) -> bool:
+    if np.ptp(steps) <= 1e-6 * usual:
+        return True
+    if not first or len(steps) < 8 or np.mean(np.abs(steps / usual - 1) < 0.6) < 0.9:
+        return False
+    # A clock jitters about one rate, whereas a rising signal speeds up and slows down.
+    rates = [np.mean(part[part < 1.9 * usual]) for part in np.array_split(steps, 4) if part.min() < 1.9 * usual]
+    return bool(
+        np.ptp(rates) < max(0.03 * usual, 4 * np.std(np.diff(steps[steps < 1.9 * usual])) / np.sqrt(len(steps) / 4))
+    )
+
+
+def _read_times(column: Column) -> tuple[Array, pd.Timestamp | None]:
+    text = list(column.cells)
+    present = np.array([not cells.is_missing(cell) for cell in text])
+
+    def doubt(reading: tuple[Array, object]) -> tuple[int, int, float]:
+        """Of two readings of a date, the right one reads more rows, steps back less, and spans less time."""
+        known = reading[0][np.isfinite(reading[0])]
+        return -len(known), int(np.sum(np.diff(known) < 0)), float(np.ptp(known)) if len(known) else 0.0
+
+    seconds, origin = min(cells.to_seconds(text), key=doubt)
+    if (unread := present & np.isnan(seconds)).any():
+        raise column.fault(int(unread.argmax()), f"is not a time. Mend the cell, or {ignore(column)}")
+    return seconds, origin
+
+
+def _grain(steps: Array) -> float:
+    """The largest amount that every step is a multiple of, to a millionth of the largest step."""
+    if steps.max() <= 0:
+        return 0.0
+    tiny = 10.0 ** (np.floor(np.log10(steps.max())) - 4)
+    return float(np.gcd.reduce(np.rint(steps / tiny).astype(np.int64)) * tiny)
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+
+
+def _has(words: list[str], pattern: str) -> bool:
+    return any(re.fullmatch(pattern, word) for word in words)

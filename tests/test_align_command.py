@@ -1,0 +1,94 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import warpwise as ww
+from warpwise.files.output import write_all
+
+DTW = ("align", "a.csv", "b.csv", "--method", "dtw")
+
+
+@pytest.fixture
+def files(command):
+    Path("a.csv").write_text("time,knee\n0,0\n1,0\n2,0\n3,5\n4,9\n")
+    Path("b.csv").write_text("time,knee,phase,code\n10,0,=1+1,1\n20,5,b,7\n30,5,b,7\n40,9,@c,2\n")
+
+
+def test_out_has_both_recordings_on_the_first_clock(command, files):
+    ran = command(*DTW, "--labels", "code", "--out", "out.csv")
+    assert ran.code == 0 and "clock: time" in ran.out and "labels: phase, code" in ran.out
+    assert pd.read_csv("out.csv").to_dict("list") == {
+        "time": [0, 1, 2, 3, 4],
+        "knee": [0, 0, 0, 5, 9],
+        "time_y": [10, 10, 10, 25, 40],
+        "knee_y": [0, 0, 0, 5, 9],
+        "phase": ["'=1+1"] * 3 + ["b", "'@c"],
+        "code": [1, 1, 1, 7, 2],
+    }
+
+
+def test_text_stays_text_in_workbooks_pictures_and_the_terminal(command, files):
+    Path("a.csv").write_text("=cmd $\\bad{$ [red]\n0\n5\n4\n9\n")
+    ran = command(*DTW, "--labels", "code", "--out", "out.xlsx", "--plot", "p.png")
+    assert ran.code == 0 and "[red]" in ran.out
+    assert all(cell.data_type != "f" for row in openpyxl.load_workbook("out.xlsx").active for cell in row)
+
+
+@pytest.mark.parametrize("method", ["dtw", "ctw", "lsdtw"])
+def test_the_command_agrees_with_the_library(command, method):
+    pair = ww.datasets.non_gaussian(0.5, length=80)
+    pd.DataFrame(pair.x, columns=["u", "v"]).to_csv("a.csv")
+    pd.DataFrame(pair.y[:, ::-1], columns=["V [mm]", "U [mm]"]).to_csv("b.csv")
+    ran = command("align", "a.csv", "b.csv", "--method", method, "--path", "path.csv", "--json")
+    assert json.loads(ran.out)["y"]["channels"] == ["U [mm]", "V [mm]"]
+    assert np.array_equal(pd.read_csv("path.csv").iloc[:, :2], getattr(ww, method)(pair.x, pair.y).path)
+
+
+def test_indices_count_the_files_own_rows_on_an_uneven_clock(command):
+    kept = np.delete(np.arange(100), [30, 31, 32, 70])
+    pd.DataFrame({"time": kept, "v": np.sin(kept / 70)}).to_csv("a.csv", index=False)
+    pd.DataFrame({"time": np.arange(100), "w": np.sin(np.arange(100) / 70)}).to_csv("b.csv", index=False)
+    assert "uneven clock" in command(*DTW, "--out", "out.csv", "--path", "path.csv").out
+    assert pd.read_csv("out.csv").time_y.to_numpy() == pytest.approx(kept)
+    assert pd.read_csv("path.csv").iloc[-1].tolist()[:2] == [95, 99]
+
+
+@pytest.mark.parametrize(
+    ("extra", "words"),
+    [
+        (["--out", "a.csv"], "is an input"),
+        (["--out", "link.csv"], "is an input"),
+        (["--out", "o.csv", "--path", "o.csv"], "two outputs"),
+        (["--out", "o.csv", "--plot", "p.doc"], "must end in"),
+        (["--out", "o.csv", "--labels", "nope"], "no column 'nope'"),
+        (["--out", "o.csv"], "1 channels and y has 2"),
+    ],
+)
+def test_a_failed_run_changes_nothing(command, files, extra, words):
+    Path("o.csv").write_text("earlier")
+    Path("link.csv").hardlink_to("b.csv")
+    before = {file: file.read_bytes() for file in Path().iterdir()}
+    ran = command(*DTW, *extra)
+    assert ran.code == 2 and words in ran.err
+    assert {file: file.read_bytes() for file in Path().iterdir()} == before
+
+
+def test_no_output_appears_unless_all_can(tmp_path):
+    def full(file):
+        raise OSError(28, "No space left on device")
+
+    with pytest.raises(ww.WarpwiseError, match="No space"):
+        write_all({tmp_path / "a": lambda file: file.write_text("new"), tmp_path / "b": full})
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_demo_leaves_its_files_and_keeps_earlier_ones(command):
+    Path("warpwise-demo").mkdir()
+    Path("warpwise-demo/camera.csv").write_text("mine")
+    assert command("demo").code == 0
+    assert Path("warpwise-demo/camera.csv").read_text() == "mine"
+    assert {"aligned.csv", "aligned.png"} <= {file.name for file in Path("warpwise-demo-2").iterdir()}
