@@ -38,7 +38,7 @@ def test_text_stays_text_in_workbooks_pictures_and_the_terminal(command, files):
     assert all(cell.data_type != "f" for row in openpyxl.load_workbook("out.xlsx").active for cell in row)
 
 
-@pytest.mark.parametrize("method", ["dtw", "ctw", "lsdtw"])
+@pytest.mark.parametrize("method", ["align", "dtw", "ctw", "lsdtw"])
 def test_the_command_agrees_with_the_library(command, method):
     pair = ww.datasets.non_gaussian(0.5, length=80)
     pd.DataFrame(pair.x, columns=["u", "v"]).to_csv("a.csv")
@@ -92,3 +92,26 @@ def test_the_demo_leaves_its_files_and_keeps_earlier_ones(command):
     assert command("demo").code == 0
     assert Path("warpwise-demo/camera.csv").read_text() == "mine"
     assert {"aligned.csv", "aligned.png"} <= {file.name for file in Path("warpwise-demo-2").iterdir()}
+
+
+def test_rigid_mode_reports_seconds(command):
+    x = ww.datasets.non_gaussian(0.2, length=600).x
+    y = ww.series.sample_at(x, 100 + 0.505 * np.arange(700))
+    pd.DataFrame({"time [s]": 10 + np.arange(600) / 50, "a": x[:, 0], "b": x[:, 1]}).to_csv("a.csv", index=False)
+    pd.DataFrame({"ms": 10 * np.arange(700), "c": y.sum(1)}).to_csv("b.csv", index=False)
+    found = json.loads(command("align", "a.csv", "b.csv", "--rigid", "--json", "--out", "o.csv", "--plot", "p.png").out)
+    assert (found["y_starts_after_seconds"], found["offset_seconds"]) == pytest.approx((2, 12), abs=0.01)
+    assert found["drift"] == pytest.approx(0.01, abs=0.002)
+    assert pd.read_csv("o.csv").c.notna()[[50, 300, 550]].tolist() == [False, True, False]
+    assert "ppm" in command("align", "a.csv", "b.csv", "--rigid", "--anchor-time", "12,0").out
+
+
+def test_the_command_says_when_it_cannot_know(command, rng):
+    for name in ("a.csv", "b.csv"):
+        pd.DataFrame({"v": rng.normal(size=100)}).to_csv(name, index=False)
+    ran = command("align", "a.csv", "b.csv", "--anchor", "30,60", "--path", "path.csv")
+    assert ran.code == 0 and "NOT RELIABLE" in ran.out
+    path = pd.read_csv("path.csv").set_index(["x_index", "y_index"])
+    assert path.y_index_std[30, 60] < 0.1 < path.y_index_std.median()
+    assert "needs align" in command(*DTW, "--rigid").err
+    assert "outside a.csv" in command("align", "a.csv", "b.csv", "--anchor", "300,60").err

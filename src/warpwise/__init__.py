@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from warpwise import datasets as datasets
     from warpwise.alignment.ctw import ctw as ctw
+    from warpwise.alignment.dependence.aligner import align as align
     from warpwise.alignment.dtw import dtw as dtw
     from warpwise.alignment.dtw import dtw_distance as dtw_distance
     from warpwise.alignment.lsdtw import lsdtw as lsdtw
@@ -25,6 +26,7 @@ _HOMES = {
     "Alignment": "alignment.result",
     "Recording": "files.recording",
     "WarpwiseError": "errors",
+    "align": "alignment.dependence.aligner",
     "alignment_error": "alignment.paths",
     "ctw": "alignment.ctw",
     "dtw": "alignment.dtw",

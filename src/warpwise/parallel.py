@@ -2,12 +2,37 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
+
+from warpwise.series import as_count
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def as_workers(workers: int | None) -> int:
+    """The number of threads: by default, one for each core that this process may use."""
+    if workers is not None:
+        return as_count(workers, "workers", 1)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_threads(work: Callable[[Item], Result], items: Iterable[Item], workers: int) -> Iterator[Result]:
+    """The results in order. The threads last only for this call, so a fork or a caller's own pool finds none held."""
+    if workers == 1:
+        yield from map(work, items)
+        return
+    pool = ThreadPoolExecutor(workers, "warpwise")
+    try:
+        yield from pool.map(work, items)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 @cache

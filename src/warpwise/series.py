@@ -106,7 +106,7 @@ def require_same_channels(x: Array, y: Array, method: str) -> None:
     if x.shape[1] != y.shape[1]:
         raise WarpwiseError(
             f"x has {x.shape[1]} channels and y has {y.shape[1]}, but {method} compares them one to one. "
-            "Choose matching channels, or use a method that can align different sensors: ctw or lsdtw."
+            "Choose matching channels, or use align, which takes any two sensors."
         )
 
 

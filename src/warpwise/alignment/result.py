@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,13 @@ from warpwise.series import Array, require_same_channels, sample_at
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+
+class Times(NamedTuple):
+    y_index: Array
+    y_index_std: Array | None
+    x_index: Array
+    x_index_std: Array | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,6 +34,10 @@ class Alignment:
         method: The name of the method.
         parameters: What the method chose or was given.
         history: For LSDTW, the SMI of the start and of each accepted update. For CTW, the cost of each round.
+        reliable: From `align`: False if unrelated series would fit as well, or if distant warps fit alike.
+        relation: From `align`: the relation that it found, in words.
+        strength: From `align`: the relation's largest correlation, on stretches that its fit did not see.
+        offset, drift: From the rigid mode: `x_index` is `offset + (1 + drift) * j` at sample j of y.
     """
 
     x: Array
@@ -35,17 +46,42 @@ class Alignment:
     method: str
     parameters: dict[str, Any] = field(default_factory=dict)
     history: Array = field(default_factory=lambda: np.empty(0))
-    _times: tuple[Array, Array] | None = None  # y_index and x_index, where they are known better than the path
+    reliable: bool | None = None
+    relation: str | None = None
+    strength: float | None = None
+    offset: float | None = None
+    drift: float | None = None
+    times: Times | None = None  # where they are known better than the path shows
 
     @cached_property
     def y_index(self) -> Array:
-        """For each sample of x, its fractional index in y."""
-        return self._times[0] if self._times else mean_partner(self.path[:, 0], self.path[:, 1], len(self.x))
+        """For each sample of x, its fractional index in y, or NaN outside the matched stretch."""
+        return self.times.y_index if self.times else mean_partner(self.path[:, 0], self.path[:, 1], len(self.x))
 
     @cached_property
     def x_index(self) -> Array:
-        """For each sample of y, its fractional index in x."""
-        return self._times[1] if self._times else mean_partner(self.path[:, 1], self.path[:, 0], len(self.y))
+        """For each sample of y, its fractional index in x, or NaN outside the matched stretch."""
+        return self.times.x_index if self.times else mean_partner(self.path[:, 1], self.path[:, 0], len(self.y))
+
+    @property
+    def y_index_std(self) -> Array | None:
+        """From `align`: the standard deviation of each of `y_index`, in samples of y."""
+        return self.times.y_index_std if self.times else None
+
+    @property
+    def x_index_std(self) -> Array | None:
+        """From `align`: the standard deviation of each of `x_index`, in samples of x."""
+        return self.times.x_index_std if self.times else None
+
+    @property
+    def x_range(self) -> tuple[int, int]:
+        """The first and last matched sample of x."""
+        return int(self.path[0, 0]), int(self.path[-1, 0])
+
+    @property
+    def y_range(self) -> tuple[int, int]:
+        """The first and last matched sample of y."""
+        return int(self.path[0, 1]), int(self.path[-1, 1])
 
     @property
     def distance(self) -> float:
@@ -78,13 +114,22 @@ class Alignment:
         def rows(indices: Array, places: Array) -> Array:
             return np.interp(indices, places, np.arange(len(places)))
 
-        y_index = rows(sample_at(self.y_index, x_places), y_places)
-        x_index = rows(sample_at(self.x_index, y_places), x_places)
+        def moved(index: Array, std: Array | None, own: Array, other: Array) -> tuple[Array, Array | None]:
+            index = sample_at(index, own)
+            if std is None:
+                return rows(index, other), None
+            return rows(index, other), sample_at(std, own) * (len(other) - 1) / other[-1]
+
+        times = Times(
+            *moved(self.y_index, self.y_index_std, x_places, y_places),
+            *moved(self.x_index, self.x_index_std, y_places, x_places),
+        )
         path = path_through(rows(self.path[:, 0], x_places), rows(self.path[:, 1], y_places))
-        return replace(self, x=x, y=y, path=path, _times=(y_index, x_index))
+        return replace(self, x=x, y=y, path=path, times=times)
 
     def __repr__(self) -> str:
-        return f"<Alignment by {self.method} of {len(self.x)} and {len(self.y)} samples>"
+        doubt = ", not reliable" if self.reliable is False else ""
+        return f"<Alignment by {self.method} of {len(self.x)} and {len(self.y)} samples{doubt}>"
 
 
 def _carried(values: Any, times: Array, length: int, source: str, labels: bool | None) -> Array:

@@ -11,13 +11,16 @@ from warpwise.series import Array
 
 
 def path_table(alignment: Alignment, x: Recording, y: Recording) -> dict[str, Any]:
-    """The path as indices of the files' data rows, and the files' own times at those rows."""
+    """The path as indices of the files' data rows, how sure they are, and the files' own times there."""
     table: dict[str, Any] = {"x_index": alignment.path[:, 0], "y_index": alignment.path[:, 1]}
+    if alignment.x_index_std is not None and alignment.y_index_std is not None:
+        table["x_index_std"] = alignment.x_index_std[alignment.path[:, 1]].round(3)
+        table["y_index_std"] = alignment.y_index_std[alignment.path[:, 0]].round(3)
     for side, recording, rows in zip("xy", (x, y), alignment.path.T):
         if recording.clock and recording.clock.column.kind == "number":
             table[f"{side}_time"] = _as_given(recording.clock.column)[rows]
         elif recording.clock:
-            table[f"{side}_time"] = recording.clock.times[rows] - recording.clock.times[0]
+            table[f"{side}_time"] = recording.clock.shown[rows]
     return table
 
 

@@ -17,20 +17,32 @@ if TYPE_CHECKING:
 
 
 class Method(StrEnum):
+    align = "align"
     dtw = "dtw"
     ctw = "ctw"
     lsdtw = "lsdtw"
 
 
+TAKEN_BY = {"band": "dtw ctw lsdtw", "open_ends": "align dtw", "anchors": "align", "rigid": "align"}
+
+
 def align(
     x: Annotated[str, typer.Argument(help="The recording whose clock is kept: CSV, TSV, text, xlsx, npy or mat.")],
     y: Annotated[str, typer.Argument(help="The recording to bring onto that clock.")],
-    method: Annotated[Method, typer.Option(case_sensitive=False, help="How to align.")] = Method.lsdtw,
+    method: Annotated[Method, typer.Option(case_sensitive=False, help="How to align.")] = Method.align,
     x_columns: Annotated[
         str | None, typer.Option(help="X's channels, by name or number from 0.", metavar="A,B")
     ] = None,
     y_columns: Annotated[str | None, typer.Option(help="Y's channels.", metavar="A,B")] = None,
     labels: Labels = None,
+    open_ends: Annotated[bool, typer.Option("--open-ends", help="Either may start late or stop early.")] = False,
+    rigid: Annotated[bool, typer.Option("--rigid", help="Find only an offset and a steady drift.")] = False,
+    anchor: Annotated[
+        list[str] | None, typer.Option(help="Rows of X and Y, from 0, known to match. Repeatable.", metavar="I,J")
+    ] = None,
+    anchor_time: Annotated[
+        list[str] | None, typer.Option(help="The same, as times on each file's clock.", metavar="T,U")
+    ] = None,
     band: Band = None,
     wide: Wide = False,
     out: Annotated[Path | None, typer.Option(help="Write both recordings on X's clock.", metavar="FILE")] = None,
@@ -40,12 +52,24 @@ def align(
 ) -> None:
     """Find which moment of one recording belongs with which moment of another."""
     from warpwise.alignment.tables import joined_table, path_table
+    from warpwise.cli.align_summary import outcome, outcome_lines
     from warpwise.files.formats import split_source
     from warpwise.files.output import PICTURES, TABLES, check_outputs, table_writer, write_all
 
+    asked = {"band": band, "open_ends": open_ends or None, "anchors": anchor or anchor_time, "rigid": rigid or None}
+    options: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}
+    for name in options:
+        if method not in (takers := TAKEN_BY[name].split()):
+            flag = "--anchor" if name == "anchors" else f"--{name.replace('_', '-')}"
+            raise WarpwiseError(f"{flag} does not go with --method {method}. It needs {' or '.join(takers)}.")
     check_outputs([(out, TABLES), (path, TABLES), (plot, PICTURES)], [split_source(x)[0], split_source(y)[0]])
     first, second = _read_pair((x, y), (listed(x_columns), listed(y_columns)), listed(labels), wide)
-    found = _aligned(first, second, method, {"band": band})
+    if "anchors" in options:
+        given = [(text, False) for text in anchor or ()] + [(text, True) for text in anchor_time or ()]
+        options["anchors"] = [_anchor(text, by_time, first, second) for text, by_time in given]
+    if method == Method.align and first.step and second.step:
+        options["rate"] = first.step / second.step
+    found = _aligned(first, second, method, options)
 
     writers = {}
     if out:
@@ -59,9 +83,17 @@ def align(
         writers[plot] = picture_writer(lambda figure: draw_alignment(figure, found, _side(first), _side(second)))
     write_all(writers)
 
-    summary = {"x": first.summary(), "y": second.summary(), **_outcome(found), "written": [str(f) for f in writers]}
-    lines = recording_lines("x: ", summary["x"]) + recording_lines("y: ", summary["y"]) + _outcome_lines(summary)
-    report(summary, lines, as_json)
+    summary = {"x": first.summary(), "y": second.summary(), **outcome(found, first, second)}
+    lines = recording_lines("x: ", summary["x"]) + recording_lines("y: ", summary["y"]) + outcome_lines(summary)
+    report(summary | {"written": [str(file) for file in writers]}, lines, as_json)
+
+
+def _anchor(text: str, by_time: bool, x: ww.Recording, y: ww.Recording) -> list[float]:
+    try:
+        first, second = map(float, text.split(","))
+    except ValueError:
+        raise WarpwiseError(f"An anchor is two numbers and a comma, such as 250,200, not {text!r}.") from None
+    return [x.place_of(first, by_time), y.place_of(second, by_time)]
 
 
 def _read_pair(
@@ -97,40 +129,5 @@ def _side(recording: ww.Recording) -> Side:
     clock = recording.clock
     if clock is None:
         return Side(recording.name, recording.names)
-    if clock.column.kind == "time":
-        return Side(recording.name, recording.names, clock.times - clock.times[0], "seconds")
-    return Side(
-        recording.name,
-        recording.names,
-        clock.times,
-        "row" if clock.column.name.isdigit() and clock.counts_rows else clock.column.name,
-    )
-
-
-def _outcome(found: ww.Alignment) -> dict[str, Any]:
-    import numpy as np
-
-    uniform = np.linspace(0, len(found.y) - 1, len(found.x))
-    return {
-        "method": found.method,
-        "parameters": found.parameters,
-        "history": found.history,
-        "distance": found.distance if found.method == "dtw" else None,
-        "largest_shift": float(np.nanmax(np.abs(found.y_index - uniform))),
-    }
-
-
-def _outcome_lines(summary: dict[str, Any]) -> list[str]:
-    method, chosen, history = summary["method"], summary["parameters"], summary["history"]
-    if method == "dtw":
-        detail = f"distance {summary['distance']:.6g}"
-    elif method == "ctw":
-        detail = "canonical correlations " + ", ".join(f"{value:.2f}" for value in chosen["correlations"][:5])
-    else:
-        detail = (
-            f"SMI {history[0]:.3f} at the {chosen['start']} start, {history[-1]:.3f} after {len(history) - 1} update(s)"
-        )
-    return [
-        f"Aligned by {method}: {detail}.",
-        f"The path strays up to {summary['largest_shift']:.1f} rows of y from the uniform stretch.",
-    ]
+    name = "row" if clock.column.name.isdigit() and clock.counts_rows else clock.column.name
+    return Side(recording.name, recording.names, clock.shown, "seconds" if clock.column.kind == "time" else name)

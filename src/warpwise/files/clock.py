@@ -44,7 +44,14 @@ class Clock:
             if _has(words, pattern):
                 return unit
         since_1970 = [unit for unit in (1, 1e-3, 1e-6, 1e-9) if 9e8 < self.times[0] * unit < 4e9]
-        return since_1970[0] if since_1970 else None
+        if since_1970:
+            return since_1970[0]
+        return 1.0 if not self.counts_rows and np.diff(self.times).mean() < 0.5 else None  # Only seconds run so fine.
+
+    @property
+    def shown(self) -> Array:
+        """The times as a person gives them: the column's own numbers, or for dates the seconds since the first row."""
+        return self.times - self.times[0] if self.column.kind == "time" else self.times
 
     @cached_property
     def even(self) -> bool:

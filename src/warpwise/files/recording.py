@@ -49,6 +49,25 @@ class Recording:
     def resampled(self) -> bool:
         return self.clock is not None and not self.clock.even
 
+    @property
+    def step(self) -> float | None:
+        """The seconds between samples of `values`, where the clock's unit is known."""
+        if self.clock is None or self.clock.stated_unit is None:
+            return None
+        return float(np.ptp(self.clock.times) * self.clock.stated_unit / self.places[-1])
+
+    def place_of(self, moment: float, by_time: bool) -> float:
+        """The index in `values` of a data row, or of a time on the file's clock."""
+        if by_time and self.clock is None:
+            raise WarpwiseError(f"{self.table.file} has no clock, so give its rows instead of times.")
+        scale = self.clock.shown if by_time and self.clock else np.arange(len(self.places))
+        if not scale[0] <= moment <= scale[-1]:
+            what = "times" if by_time else "rows"
+            raise WarpwiseError(
+                f"{moment:g} lies outside {self.table.file}, whose {what} run from {scale[0]:g} to {scale[-1]:g}."
+            )
+        return float(np.interp(moment, scale, self.places))
+
     @cached_property
     def rows(self) -> Array:
         """(data rows, channels), with short gaps filled in."""

@@ -6,14 +6,14 @@ it, so those rows also serve as checkpoints for a path too long to keep every st
 
 import numpy as np
 
-from warpwise.kernels.jit import FAR, Array, U, inlined, kernel, lean
+from warpwise.kernels.jit import FAR, Array, Flag, U, inlined, kernel, lean
 
 BLOCK = 32  # Diagonals are computed in whole blocks, past their end, which spares the loop a scalar tail.
 PACKED = 32  # Steps of two bits in a word. Words, unlike bytes, share the lanes of the totals.
 
 
 @kernel
-def channel_major(series: Array, reverse: bool) -> Array:
+def channel_major(series: Array, reverse: Flag) -> Array:
     """(channels, time + BLOCK). With y reversed, both series run forwards along an anti-diagonal."""
     n, channels = series.shape
     laid = np.zeros((channels, n + BLOCK))
@@ -97,7 +97,7 @@ def _beyond_four(x: Array, y: Array, i: U, j: U, size: U, rest: Array) -> None:
 @lean
 def sweep(
     x: Array, y: Array, band: int, top: int, bottom: int, last_column: int,
-    edge: Array, left: Array, right: Array, work: Array, steps: Array, noting: bool,
+    edge: Array, left: Array, right: Array, work: Array, steps: Array, noting: Flag,
 ) -> None:  # fmt: skip
     """Accumulate rows top to bottom - 1, as far as last_column.
 

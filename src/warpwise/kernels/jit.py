@@ -9,6 +9,7 @@ import numpy as np
 from numba.core import event
 
 Array = np.ndarray
+Flag = bool | np.bool_  # Kernels pass np.bool_, since Numba compiles a callee afresh for each literal.
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 FAR = 1e300  # Stands for infinity, so that no sum or difference of costs is ever NaN.

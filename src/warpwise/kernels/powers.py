@@ -29,6 +29,17 @@ def small_power(f: float) -> float:
 
 
 @inlined
+def log(v: float) -> float:
+    """The natural logarithm of a positive normal number, to 1e-9."""
+    biased = np.uint64(np.float64(v * 1.4142135623730951).view(np.uint64) >> np.uint64(52))
+    k = np.uint64(biased | np.uint64(0x4330000000000000)).view(np.float64) - (2.0**52 + 1023.0)
+    mantissa = v * whole_power(-k)
+    t = (mantissa - 1.0) / (mantissa + 1.0)
+    t2 = t * t
+    return k * LN_2 + t * (2.0 + t2 * (2 / 3 + t2 * (2 / 5 + t2 * (2 / 7 + t2 * (2 / 9)))))
+
+
+@inlined
 def exp(v: float) -> float:
     """e ** v for v < 700. Below 1e-150 it gives 0, which keeps products clear of slow subnormal numbers."""
     power = max(v * LOG2_E, -1000.0)

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from warpwise.plots.canvas import BLUE, GREY, INK, ORANGE, legend_above, literal, title
+from warpwise.plots.canvas import BLUE, GREY, INK, ORANGE, RED, legend_above, literal, title
 from warpwise.series import Array, sample_at, standardised
 
 SHOWN = 6  # channels of each series
@@ -65,10 +65,17 @@ def _draw_series(axes: Axes, series: Array, side: Side) -> None:
 def _draw_path(axes: Axes, alignment: Any, x: Side, y: Side) -> None:
     ends = np.array([[0, len(alignment.x) - 1], [0, len(alignment.y) - 1]])
     axes.plot(x.at(ends[0]), y.at(ends[1]), color=GREY, lw=1, ls="--", label="uniform stretch")
+    if alignment.y_index_std is not None:
+        low, high = (alignment.y_index + sign * 2 * alignment.y_index_std for sign in (-1, 1))
+        matched = np.flatnonzero(np.isfinite(low))
+        low, high = (y.at(np.clip(side[matched], 0, len(alignment.y) - 1)) for side in (low, high))
+        axes.fill_between(x.at(matched), low, high, color=BLUE, alpha=0.3, lw=0, label="two standard deviations")
     axes.plot(x.at(alignment.path[:, 0]), y.at(alignment.path[:, 1]), color=INK, lw=1.4, label=alignment.method)
     axes.set(xlabel=f"{literal(x.name, 30)}: {literal(x.axis)}", ylabel=f"{literal(y.name, 30)}: {literal(y.axis)}")
     axes.legend(fontsize=8, loc="upper left")
     title(axes, "The path")
+    if alignment.reliable is False:
+        axes.set_title("not reliable", loc="right", color=RED, fontsize=10.5, fontweight="bold")
 
 
 def _comparable(alignment: Any, x: Side, y: Side) -> tuple[Array, Array, str]:
@@ -79,6 +86,8 @@ def _comparable(alignment: Any, x: Side, y: Side) -> tuple[Array, Array, str]:
         k = int(alignment.x.std(0).argmax())
         return alignment.x[:, k], carried[:, k], f"{x.channel(k)} and {y.channel(k)}"
     own = standardised(alignment.x)
+    if not matched.any():
+        return own[:, 0], carried[:, 0], "nothing matched"
     carried[matched] = standardised(carried[matched])
     correlations = standardised(own[matched]).T @ carried[matched]
     a, b = np.unravel_index(np.abs(correlations).argmax(), correlations.shape)

@@ -1,0 +1,143 @@
+"""`align` itself: check the request, search, weigh the evidence, and answer."""
+
+import numbers
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from warpwise.alignment.dependence.answer import alignment_of, averaged
+from warpwise.alignment.dependence.choice import Map, finalists, leaders
+from warpwise.alignment.dependence.problem import Problem, View, likely_rates, problem_of, views
+from warpwise.alignment.dependence.refine import Candidate
+from warpwise.alignment.dependence.warp import Frame
+from warpwise.alignment.result import Alignment
+from warpwise.errors import WarpwiseError
+from warpwise.parallel import as_workers, in_threads, serial_blas
+from warpwise.progress import progress
+from warpwise.series import Array, SeriesLike, as_numbers, as_pair, require_variation
+
+LONGEST = 100_000  # samples of either series
+FEWEST = 12  # With fewer, nothing can be held out, and no answer is reliable.
+# Evidence, in nats:
+HINT = 2.0  # Below this after the search, refining is not worth its time.
+ENOUGH = 4.0  # to be reliable, beyond 1.5 times what shuffled series reach
+BEYOND_DOUBT = 40.0  # No shuffled series is needed.
+
+
+def align(
+    x: SeriesLike,
+    y: SeriesLike,
+    *,
+    open_ends: bool = False,
+    anchors: Any = None,
+    rigid: bool = False,
+    rate: float | None = None,
+    workers: int | None = None,
+) -> Alignment:
+    """Align two recordings from any two sensors, in any units, and say how sure each time is.
+
+    Args:
+        open_ends: Either may start late or stop early. Times outside the shared stretch are NaN.
+        anchors: Pairs of (index in x, index in y) that are known to match.
+        rigid: Allow only an offset and a steady drift. The ends are then open.
+        rate: With open ends, about how many samples of y there are for each of x, if that is known.
+        workers: The number of threads, which does not change the result.
+
+    If `reliable` is false on the result, the data did not show a warp, and the times are the uniform stretch.
+
+    >>> from warpwise.datasets import non_gaussian
+    >>> pair = non_gaussian(0.6)
+    >>> found = align(pair.x, pair.y)
+    >>> found.reliable, found.relation, bool(abs(found.x_index - pair.x_index).mean() < 1)
+    (True, 'y is a linear function of x', True)
+    """
+    x, y = as_pair(x, y)
+    for series, name in ((x, "x"), (y, "y")):
+        require_alignable(series, name)
+    if rate is not None and not (isinstance(rate, numbers.Real) and 1 / LONGEST < float(rate) < LONGEST):
+        raise WarpwiseError(f"rate must be a positive number of samples of y for each of x, not {rate!r}.")
+    open_ends = bool(open_ends or rigid)
+    frame = Frame(len(x), len(y), _as_anchors(anchors, len(x), len(y), open_ends), open_ends, bool(rigid))
+    threads = min(as_workers(workers), 8, 2 * LONGEST // max(len(x), len(y)))  # Each holds a lattice of its own.
+
+    with serial_blas(), progress("Aligning", 1) as advance:
+        left = 1.0
+
+        def run(work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+            nonlocal left
+            items, results = list(items), []
+            share, left = left / 2, left / 2  # How many stages there will be is not known in advance.
+            for result in in_threads(work, items, threads):
+                results.append(result)
+                advance(share / len(items))
+            return results
+
+        return _answer(x, y, frame, rate, run)
+
+
+def require_alignable(series: Array, name: str) -> None:
+    if len(series) > LONGEST:
+        raise WarpwiseError(
+            f"{name} has {len(series):,} samples, and align takes at most {LONGEST:,}. Downsample it, align it in "
+            "parts, or use dtw."
+        )
+    require_variation(series, name)
+
+
+def _answer(x: Array, y: Array, frame: Frame, rate: float | None, run: Map) -> Alignment:
+    chosen: dict[str, Any] = {"open_ends": frame.open_ends, "rigid": frame.rigid}
+    if min(len(x), len(y)) < FEWEST:
+        return _unknown(x, y, frame, rate, chosen)
+    results: list[tuple[Problem, list[Candidate]]] = []
+    for a, b in views(x, y):
+        problems = [problem_of(a, b, frame, likely) for likely in likely_rates(a, b, frame, rate)]
+        results.append(_solved(problems, run))
+        if results[-1][1][0].evidence > 4 * ENOUGH:
+            break
+    # The series themselves time a warp more finely than anything derived from them, so another view must do far better.
+    problem, found = max(results, key=lambda result: result[1][0].merit * (2 if result is results[0] else 1))
+    best, chance, needed = found[0], None, ENOUGH * (1 if problem is results[0][0] else 3)
+    if needed < best.evidence < BEYOND_DOUBT:
+        chance = max(0, *(_solved([problem.shuffled(seed)], run)[1][0].evidence for seed in (0, 1)))
+    chosen |= {"evidence": float(best.evidence), "chance": chance}
+    if best.evidence <= needed + 1.5 * (chance or 0):
+        return _unknown(x, y, frame, rate, chosen)
+    warp = averaged(problem, found)
+    chosen |= {"correlations": sorted(best.correlations.tolist(), reverse=True)}
+    if not frame.rigid:
+        chosen |= {"knot_spacing": best.spacing * float(problem.steps[0])}
+    # With open ends, a repeating signal can fit about as well a whole cycle away.
+    reliable = bool(np.median(warp.std) < problem.scale)
+    relation, strength = best.model.described(*problem.names), float(best.correlations.max())
+    return alignment_of(x, y, problem, warp, parameters=chosen, reliable=reliable, relation=relation, strength=strength)
+
+
+def _unknown(x: Array, y: Array, frame: Frame, rate: float | None, chosen: dict[str, Any]) -> Alignment:
+    """The prior: an even stretch through any anchors, with a wide spread."""
+    a, b = View(x, "x"), View(y, "y")
+    problem = problem_of(a, b, frame, likely_rates(a, b, frame, rate or (len(y) - 1) / (len(x) - 1))[0])
+    prior = problem.frame.prior()
+    return alignment_of(x, y, problem, prior, parameters=chosen, reliable=False, relation="none found", strength=0.0)
+
+
+def _solved(problems: list[Problem], run: Map) -> tuple[Problem, list[Candidate]]:
+    problem, leading = max(((p, leaders(p, run)) for p in problems), key=lambda pair: pair[1][0].evidence)
+    return problem, finalists(problem, leading, run) if leading[0].raw_evidence > HINT else leading
+
+
+def _as_anchors(anchors: Any, n: int, m: int, open_ends: bool) -> Array:
+    points = as_numbers([] if anchors is None else anchors, "anchors")
+    if not points.size:
+        return np.empty((0, 2))
+    if points.ndim != 2 or points.shape[1] != 2:
+        raise WarpwiseError("anchors must be a list of (index in x, index in y) pairs, such as [(250, 200)].")
+    points = np.unique(points, axis=0)
+    for k, (i, j) in enumerate(points):
+        if not (0 <= i <= n - 1 and 0 <= j <= m - 1):
+            raise WarpwiseError(f"The anchor ({i:g}, {j:g}) lies outside the series, which end at ({n - 1}, {m - 1}).")
+        if k and not (points[k] > points[k - 1]).all():
+            a, b = points[k - 1]
+            raise WarpwiseError(f"The anchors ({a:g}, {b:g}) and ({i:g}, {j:g}) do not both move forwards. Drop one.")
+    corners = (points == 0).all(1) | (points == (n - 1, m - 1)).all(1)
+    return points if open_ends else points[~corners]

@@ -1,0 +1,171 @@
+"""The posterior over warps: a forward-backward pass over (offset, change of offset) at knots.
+
+A warp is an offset d at each mean time s, which pairs x at s + d with y at s - d. The lattice's cells are equal
+steps either side of a reference warp, so it can be as fine or as wide as a stage needs at the same cost.
+"""
+
+import numpy as np
+
+from warpwise.kernels.jit import Array, U, inlined, kernel, summing
+from warpwise.kernels.powers import exp, log
+
+PARTNERS = 96
+FLOOR = 1e-60  # No segment is impossible for its data alone, so no pass can underflow to nothing.
+
+
+@inlined
+def _gap(u: Array, v: Array, i: float, j: float) -> float:
+    """The squared distance between u and v at fractional indices."""
+    a, b = min(int(i), len(u) - 2), min(int(j), len(v) - 2)
+    f, g, total = i - a, j - b, 0.0
+    for c in range(u.shape[1]):
+        ua, vb = u[U(a), c], v[U(b), c]
+        total += (ua + f * (u[U(a + 1), c] - ua) - vb - g * (v[U(b + 1), c] - vb)) ** 2
+    return total
+
+
+@summing
+def _mean_closeness(gaps: Array, power: float) -> float:
+    total = 0.0
+    for k in range(len(gaps)):
+        total += exp(-power * log(1.0 + gaps[k]))
+    return total / len(gaps)
+
+
+@kernel
+def chance_levels(u: Array, v: Array, folds: Array, i: Array, j: Array, window: float, power: float) -> Array:
+    """The log of the mean closeness of u at each time i to partners spread over a window of v around j.
+
+    u and v are (folds, time, components).
+    """
+    levels, gaps = np.empty(len(i)), np.empty(PARTNERS)
+    last = v.shape[1] - 1.0
+    window = min(window, last)
+    for p in range(len(i)):
+        own, other, first = u[folds[p]], v[folds[p]], min(max(j[p] - window / 2, 0.0), last - window)
+        for k in range(PARTNERS):
+            gaps[k] = _gap(own, other, min(max(i[p], 0.0), len(own) - 1.0), first + window * (k + 0.5) / PARTNERS)
+        levels[p] = log(_mean_closeness(gaps, power) + 1e-100)
+    return levels
+
+
+@kernel
+def log_ratios(
+    u: Array, v: Array, folds: Array, s: Array, d: Array, shifts: Array, power: float, levels: Array, weight: float
+) -> Array:
+    """(points, cells): the tempered log density ratio of each pairing, and 0 where either series has ended."""
+    out, inside = np.empty((len(s), len(shifts))), np.empty(len(shifts))
+    n, m = u.shape[1] - 1.0, v.shape[1] - 1.0
+    for p in range(len(s)):
+        own, other, row, level = u[folds[p]], v[folds[p]], out[p], levels[p]
+        for k in range(len(shifts)):
+            i, j = s[p] + d[p] + shifts[k], s[p] - d[p] - shifts[k]
+            inside[k] = weight * min(max(1.0 + min(i, j, n - i, m - j), 0.0), 1.0)
+            row[k] = _gap(own, other, min(max(i, 0.0), n), min(max(j, 0.0), m))
+        for k in range(len(shifts)):
+            row[k] = inside[k] * (-power * log(1.0 + row[k]) - level)
+    return out
+
+
+@kernel
+def segment_weights(ratios: Array, borders: Array, shares: Array, reach: int) -> tuple[Array, float]:
+    """(segments, moves, cells): the likelihood of each straight move from each cell, and the log of their scale.
+
+    Points borders[k] to borders[k + 1] lie in segment k, at the given shares of its length. Move m is m - reach cells.
+    """
+    segments, cells, scale = len(borders) - 1, ratios.shape[1], 0.0
+    weights = np.zeros((segments, 2 * reach + 1, cells))
+    for k in range(segments):
+        top = -1e300
+        for move in range(-reach, reach + 1):
+            first, size = max(0, -move), cells - abs(move)
+            row = weights[k, move + reach, first : first + size]
+            for p in range(borders[k], borders[k + 1]):
+                source = ratios[p, first + int(np.rint(shares[p] * move)) :]
+                for cell in range(len(row)):
+                    row[cell] += source[cell]
+            for cell in range(len(row)):
+                top = max(top, row[cell])
+        for move in range(-reach, reach + 1):
+            row = weights[k, move + reach, max(0, -move) : cells - max(0, move)]
+            for cell in range(len(row)):
+                row[cell] = exp(row[cell] - top) + FLOOR
+        scale += top
+    return weights, scale
+
+
+@kernel
+def turn_chances(slopes: Array, allowed: Array, grains: Array, spread: float, usual: float, jumps: float) -> Array:
+    """(segments, moves before, moves after): the prior chance of each slope given the last.
+
+    Slopes revert to 0 with standard deviation `usual`, by changes of Student's t with four degrees of freedom and
+    scale `spread`; with chance `jumps` the new slope is any at all. grains are the slopes' steps.
+    """
+    segments, moves = slopes.shape
+    chances = np.empty((segments, moves, moves))
+    for k in range(segments):
+        scale = np.sqrt((spread if k else usual) ** 2 + grains[k] ** 2 / 6)
+        memory = np.sqrt(max(1.0 - (spread / usual) ** 2, 0.0)) if k else 0.0
+        after, permitted = slopes[k], allowed[k]
+        for a in range(moves):
+            before, row = slopes[k - 1, a], chances[k, a]
+            expected = before * (1.0 if k and abs(before) > 0.8 else memory)  # A pause tends to last.
+            for b in range(moves):
+                t = 1.0 / (1.0 + ((after[b] - expected) / scale) ** 2 / 4)
+                row[b] = permitted[b] * grains[k] * ((1 - jumps) * 0.375 / scale * t * t * np.sqrt(t) + jumps / 2)
+    return chances
+
+
+@summing
+def _normalise(values: Array) -> float:
+    total = 1e-290
+    for k in range(len(values)):
+        total += values[k]
+    for k in range(len(values)):
+        values[k] = values[k] / total if values[k] > 1e-200 * total else 0.0
+    return total
+
+
+@kernel
+def forward(weights: Array, chances: Array, gates: Array) -> tuple[Array, float]:
+    """(knots, moves, cells): the chance of arriving at each cell by each move, and the log of the total weight.
+
+    gates (knots, cells) multiply in at each knot: they pin ends and anchors.
+    """
+    segments, moves, cells = weights.shape
+    reach, alpha, total = moves // 2, np.zeros((segments + 1, moves, cells)), 0.0
+    for cell in range(cells):
+        alpha[0, reach, cell] = gates[0, cell]
+    for k in range(segments):
+        turned = np.dot(chances[k].T, alpha[k])
+        for m in range(moves):
+            first, arrival, size = max(0, reach - m), max(0, m - reach), cells - abs(m - reach)
+            row, gate = alpha[k + 1, m, arrival : arrival + size], gates[k + 1, arrival:]
+            source, weight = turned[m, first:], weights[k, m, first:]
+            for cell in range(len(row)):
+                row[cell] = source[cell] * weight[cell] * gate[cell]
+        total += np.log(_normalise(alpha[k + 1].reshape(-1)))
+    return alpha, total
+
+
+@kernel
+def marginals(weights: Array, chances: Array, gates: Array, alpha: Array) -> Array:
+    """(knots, cells): the posterior chance of each cell, from the backward pass."""
+    segments, moves, cells = weights.shape
+    reach, beta, out = moves // 2, np.ones((moves, cells)), np.zeros((segments + 1, cells))
+    for k in range(segments, -1, -1):
+        for m in range(moves):
+            for cell in range(cells):
+                out[k, cell] += alpha[k, m, cell] * beta[m, cell]
+        _normalise(out[k])
+        if k:
+            leaving = np.zeros((moves, cells))
+            for m in range(moves):
+                first, arrival, size = max(0, reach - m), max(0, m - reach), cells - abs(m - reach)
+                row, weight = leaving[m, first : first + size], weights[k - 1, m, first:]
+                source, gate = beta[m, arrival:], gates[k, arrival:]
+                for cell in range(len(row)):
+                    row[cell] = source[cell] * weight[cell] * gate[cell]
+            beta = np.dot(chances[k - 1], leaving)
+            _normalise(beta.reshape(-1))
+    return out

@@ -1,0 +1,64 @@
+from itertools import product
+
+import numpy as np
+import pytest
+
+from warpwise.kernels import beam, lattice
+from warpwise.kernels.powers import log
+
+
+def test_the_fast_logarithm_is_accurate():
+    values = np.geomspace(1e-200, 1e200, 999)
+    assert [log(value) for value in values] == pytest.approx(np.log(values), abs=1e-8)
+
+
+def test_forward_backward_equals_the_sum_over_every_warp(rng):
+    segments, reach, cells, points = 3, 1, 4, 4
+    ratios, shares = rng.normal(size=(segments * points, cells)), np.tile([0.1, 0.4, 0.6, 0.9], segments)
+    chances, gates = rng.random((segments, 3, 3)), rng.random((segments + 1, cells))
+    total, visits = 0, np.zeros((segments + 1, cells))
+    for warp in map(np.array, product(range(cells), repeat=segments + 1)):
+        moves = np.diff(warp)
+        if np.abs(moves).max() <= reach:
+            passed = np.rint(np.repeat(warp[:-1], points) + shares * np.repeat(moves, points)).astype(int)
+            weight = np.exp(ratios[np.arange(len(ratios)), passed].sum()) * gates[range(segments + 1), warp].prod()
+            weight *= chances[range(segments), np.r_[0, moves[:-1]] + reach, moves + reach].prod()
+            total += weight
+            visits[range(segments + 1), warp] += weight
+
+    weights, scale = lattice.segment_weights(ratios, points * np.arange(segments + 1), shares, reach)
+    alpha, log_total = lattice.forward(weights, chances, gates)
+    assert log_total + scale == pytest.approx(np.log(total))
+    assert lattice.marginals(weights, chances, gates, alpha) == pytest.approx(visits / total)
+
+
+def test_log_ratios_compare_closeness_with_chance(rng):
+    u, v = rng.normal(size=(2, 1, 20, 2))
+    folds, s, d = np.zeros(1, np.int64), np.array([8.0]), np.array([1.0])
+    found = lattice.log_ratios(u, v, folds, s, d, np.array([0.5, 30.0]), 3.0, np.array([-2.0]), 0.25)
+    gap = np.square(u[0, 9:11].mean(0) - v[0, 6:8].mean(0)).sum()
+    assert found[0] == pytest.approx([0.25 * (2 - 3 * np.log1p(gap)), 0])
+    partners = (np.arange(lattice.PARTNERS) + 0.5) * 19 / lattice.PARTNERS
+    gaps = sum((np.interp(partners, range(20), v[0, :, c]) - u[0, 8, c]) ** 2 for c in range(2))
+    assert lattice.chance_levels(u, v, folds, s, s, 99.0, 3.0) == pytest.approx(np.log(np.mean((1 + gaps) ** -3)))
+
+
+def test_a_step_of_the_beam_is_a_step_of_ridge_regression(rng):
+    points, speed = 5, 2
+    design, target = rng.normal(size=(points, 3)), rng.normal(size=(1, 40))
+    seen = target[0, speed * np.arange(1, points + 1)]
+    covariance = np.eye(points) + design @ design.T
+    whitener = np.linalg.inv(np.linalg.cholesky(covariance))
+    state = np.zeros((1, 1, points)), np.zeros((1, 1, 3))
+    places, kept = np.zeros(1, np.int64), np.array([[0, speed, speed]])
+
+    sums, weights = beam.learn(target, whitener, whitener @ design, *state, np.zeros((1, 1, 3)), places, kept)
+    assert weights.ravel() == pytest.approx(np.linalg.solve(design.T @ design + np.eye(3), design.T @ seen))
+    errors = seen @ np.linalg.solve(covariance, seen)
+    assert sums.ravel() == pytest.approx([errors, seen.sum(), seen @ seen])
+
+    turns, found, scores = np.array([[-1e300, -1e300, -0.5]]), np.empty((3, 3), np.int64), np.empty((3, 2))
+    room = np.empty(points), np.empty(3), np.full((8, 3), -1), found, scores
+    assert beam.extend(target, whitener, *state, places, places, np.zeros(1), turns, np.zeros(8), 5.0, 1.0, *room) == 1
+    plain = seen @ seen - seen.sum() ** 2 / 6
+    assert scores[0, 0] == pytest.approx(-0.5 + 2.5 * np.log((plain + 3) / (errors + 3)))
