@@ -66,5 +66,5 @@ def camera_and_wrist(*, seed: Seed = 0) -> Pair:
     hand = smooth_curve(rng, 22, 2)
     clock = varying_clock(rng, 520)
     position = 20 * hand(np.linspace(0, 1, 600)) + rng.normal(0, 0.5, (600, 2))
-    felt = (hand(clock) + hand(clock, 1) / 80) @ rng.normal(size=(2, 3))
-    return Pair(position, felt + rng.normal(0, 0.1, felt.shape), clock * 599)
+    felt = 2 * np.sin(hand(clock) @ rng.normal(0, 0.6, (2, 3)))  # gravity, on axes that tilt as the hand moves
+    return Pair(position, felt + rng.normal(0, 0.06, felt.shape), clock * 599)

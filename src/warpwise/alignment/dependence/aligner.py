@@ -59,7 +59,7 @@ def align(
         raise WarpwiseError(f"rate must be a positive number of samples of y for each of x, not {rate!r}.")
     open_ends = bool(open_ends or rigid)
     frame = Frame(len(x), len(y), _as_anchors(anchors, len(x), len(y), open_ends), open_ends, bool(rigid))
-    threads = min(as_workers(workers), 8, 2 * LONGEST // max(len(x), len(y)))  # Each holds a lattice of its own.
+    threads = min(as_workers(workers), 8, max(1, LONGEST // max(len(x), len(y))))  # Each holds a lattice of its own.
 
     with serial_blas(), progress("Aligning", 1) as advance:
         left = 1.0
@@ -97,7 +97,7 @@ def _answer(x: Array, y: Array, frame: Frame, rate: float | None, run: Map) -> A
             break
     # The series themselves time a warp more finely than anything derived from them, so another view must do far better.
     problem, found = max(results, key=lambda result: result[1][0].merit * (2 if result is results[0] else 1))
-    best, chance, needed = found[0], None, ENOUGH * (1 if problem is results[0][0] else 3)
+    best, chance, needed = found[0], None, ENOUGH * (1 if problem is results[0][0] else 4)
     if needed < best.evidence < BEYOND_DOUBT:
         chance = max(0, *(_solved([problem.shuffled(seed)], run)[1][0].evidence for seed in (0, 1)))
     chosen |= {"evidence": float(best.evidence), "chance": chance}
@@ -110,6 +110,9 @@ def _answer(x: Array, y: Array, frame: Frame, rate: float | None, run: Map) -> A
     # With open ends, a repeating signal can fit about as well a whole cycle away.
     reliable = bool(np.median(warp.std) < problem.scale)
     relation, strength = best.model.described(*problem.names), float(best.correlations.max())
+    if best.model.instant and best.lag:
+        chosen["delay"] = delay = -2 * best.lag * float(problem.steps[1])
+        relation += f", with y {abs(delay):.1f} samples {'behind' if delay > 0 else 'ahead'}"
     return alignment_of(x, y, problem, warp, parameters=chosen, reliable=reliable, relation=relation, strength=strength)
 
 

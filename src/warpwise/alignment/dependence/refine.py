@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import binary_dilation
 
 from warpwise.alignment.dependence.models import Model
 from warpwise.alignment.dependence.posterior import Lattice, posterior
@@ -70,7 +71,7 @@ def polished(problem: Problem, candidate: Candidate) -> Candidate:
         candidate = lagged if lagged.evidence > plain.evidence + 3 and abs(lagged.lag) > lagged.lag_std else plain
     else:
         candidate = _without_lag(problem, _without_lag(problem, candidate))
-    return candidate if problem.frame.rigid else _best_spacing(problem, candidate)
+    return candidate if problem.frame.rigid else _widened(problem, _best_spacing(problem, candidate))
 
 
 def _relation(problem: Problem, candidate: Candidate) -> Relation:
@@ -118,6 +119,23 @@ def _without_lag(problem: Problem, candidate: Candidate) -> Candidate:
     std = float(np.sqrt(np.average((lags - lag) ** 2, weights=chances)))
     moved = problem.frame.bent(Warp(freed.s, freed.d + candidate.lag - lag, warp.std_at(freed.s)))
     return refined(problem, candidate._replace(warp=moved, lag=lag, lag_std=std))
+
+
+def _widened(problem: Problem, candidate: Candidate) -> Candidate:
+    """Where the data says little, as in a long rest, the doubt outgrows a fine lattice, and coarser ones take over."""
+    lattice, relation, warp = _lattice(problem, candidate), None, candidate.warp
+    while (
+        cramped := warp.std > lattice.cells * lattice.step / 8
+    ).any() and lattice.cells * lattice.step < problem.length / 2:
+        relation = relation or _relation(problem, candidate)
+        spacing = max(lattice.spacing, 30 * lattice.step)
+        spread = min(candidate.spread * np.sqrt(spacing / candidate.spacing), USUAL_SLOPE)
+        lattice = Lattice(spacing, 3 * lattice.step, 50, REACH, (spread,))
+        coarse = posterior(problem.frame, relation, warp, lattice, candidate.lag).warp
+        std = coarse.std_at(warp.s)
+        share = np.clip(std / warp.std.clip(lattice.step / 2) - 1, 0, 1) * binary_dilation(cramped, iterations=8)
+        warp = Warp(warp.s, warp.d + share * (coarse.at(warp.s) - warp.d), warp.std + share * (std - warp.std))
+    return candidate._replace(warp=warp)
 
 
 def _best_spacing(problem: Problem, start: Candidate) -> Candidate:
