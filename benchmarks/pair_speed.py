@@ -30,6 +30,14 @@ race(
     dtaidistance=lambda: dtw.warping_path_fast(x, y),
     tslearn=lambda: metrics.dtw_path(x, y),
 )
+c, d = a[:800, :2] / 10, b[:800, :2] / 10
+race(
+    "Soft alignment with its dense matrix, 800 samples",
+    lambda: ww.soft_align(c, d, nu=1.0).probabilities,
+    tslearn=lambda: metrics.soft_dtw_alignment(c, d, gamma=1.0),
+)
+e, f = rng.normal(size=(2, 20_000, 2)).cumsum(1) / 10
+race("Soft alignment, expectations only, 20,000 samples", lambda: ww.soft_align(e, f, nu=1.0).y_index, runs=1)
 for length, band in ((100_000, 100), (100_000, 1000), (1_000_000, 100)):
     u, v = rng.normal(size=(2, length)).cumsum(1)
     race(f"DTW path, {length:,} samples, band {band}", lambda u=u, v=v, band=band: ww.dtw(u, v, band=band), runs=2)

@@ -43,3 +43,18 @@ def lsmi_terms(x, y, x_centres, y_centres, widths):
     on_x, on_y = (np.exp(-costs(s, c) / (2 * w**2)) for s, c, w in zip((x, y), (x_centres, y_centres), widths))
     every_pair = (on_x[:, None] * on_y[None]).reshape(-1, len(x_centres))
     return every_pair.T @ every_pair / len(every_pair), (on_x * on_y).mean(0)
+
+
+def soft_posterior(x, y, nu, band=None):
+    """The chance of visiting each cell, and the log of the summed weight of all paths."""
+    step = np.where(in_band(len(x), len(y), band), -nu * costs(x, y) - np.log(3), -1e200)
+
+    def forward(step):
+        total = np.full(np.add(step.shape, 1), -np.inf)
+        total[0, 0] = 0
+        for i, j in np.ndindex(step.shape):
+            total[i + 1, j + 1] = step[i, j] + np.logaddexp.reduce([total[i, j], total[i, j + 1], total[i + 1, j]])
+        return total[1:, 1:]
+
+    ahead, behind = forward(step), forward(step[::-1, ::-1])[::-1, ::-1]
+    return np.exp(ahead + behind - step - ahead[-1, -1]), ahead[-1, -1]

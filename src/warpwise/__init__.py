@@ -16,24 +16,36 @@ if TYPE_CHECKING:
     from warpwise.alignment.lsmi import smi as smi
     from warpwise.alignment.paths import alignment_error as alignment_error
     from warpwise.alignment.result import Alignment as Alignment
+    from warpwise.alignment.soft import SoftAlignment as SoftAlignment
+    from warpwise.alignment.soft import soft_align as soft_align
     from warpwise.errors import WarpwiseError as WarpwiseError
+    from warpwise.files.collection import read_collection as read_collection
     from warpwise.files.recording import Recording as Recording
     from warpwise.files.recording import read as read
+    from warpwise.separation.centroid import separate as separate
+    from warpwise.separation.cycles import cycles as cycles
+    from warpwise.separation.result import Separation as Separation
     from warpwise.series import wide as wide
 
 _MODULES = ["datasets"]
 _HOMES = {
     "Alignment": "alignment.result",
     "Recording": "files.recording",
+    "Separation": "separation.result",
+    "SoftAlignment": "alignment.soft",
     "WarpwiseError": "errors",
     "align": "alignment.dependence.aligner",
     "alignment_error": "alignment.paths",
     "ctw": "alignment.ctw",
+    "cycles": "separation.cycles",
     "dtw": "alignment.dtw",
     "dtw_distance": "alignment.dtw",
     "lsdtw": "alignment.lsdtw",
     "read": "files.recording",
+    "read_collection": "files.collection",
+    "separate": "separation.centroid",
     "smi": "alignment.lsmi",
+    "soft_align": "alignment.soft",
     "wide": "series",
 }
 __all__ = [*_HOMES, *_MODULES]

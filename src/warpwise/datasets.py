@@ -68,3 +68,30 @@ def camera_and_wrist(*, seed: Seed = 0) -> Pair:
     position = 20 * hand(np.linspace(0, 1, 600)) + rng.normal(0, 0.5, (600, 2))
     felt = 2 * np.sin(hand(clock) @ rng.normal(0, 0.6, (2, 3)))  # gravity, on axes that tilt as the hand moves
     return Pair(position, felt + rng.normal(0, 0.06, felt.shape), clock * 599)
+
+
+def ellipse(angles: Array, a: float = 2.0, b: float = 1.0) -> Array:
+    """Marteau's ellipse, centred on (1, 0.5)."""
+    return np.c_[1 + a * np.cos(angles), 0.5 + b * np.sin(angles)]
+
+
+def noisy_ellipses(count: int = 20, *, seed: Seed = 0) -> tuple[list[Array], list[Array]]:
+    """Marteau's example: two turns at about 1 Hz, sampled at 400 Hz, with noise of 1.5. Also the series without it."""
+    rng = np.random.default_rng(seed)
+    clean = []
+    for _ in range(count):
+        angles = np.linspace(0, 4 * np.pi, round(800 / rng.uniform(0.9, 1.1))) + rng.uniform(-0.25, 0.25)
+        clean.append(ellipse(angles, rng.uniform(1, 3), rng.uniform(0.5, 1.5)))
+    return [series + rng.normal(0, 1.5, series.shape) for series in clean], clean
+
+
+def gait_cycles(count: int = 20, *, seed: Seed = 0) -> list[Array]:
+    """Knee and hip angles in degrees over single strides. Stride 4 has a stiff knee, and stride 11 is slow."""
+    rng, strides = np.random.default_rng(seed), []
+    for k in range(count):
+        t = varying_clock(rng, int(rng.integers(100, 125) * (1.7 if k == 11 else 1)), 0.2)
+        swing = rng.normal(55, 2) * (0.45 if k == 4 else 1)
+        knee = 5 + 16 * np.exp(-(((t - 0.15) / 0.07) ** 2)) + swing * np.exp(-(((t - 0.72) / 0.11) ** 2))
+        hip = 10 + rng.normal(22, 1) * np.cos(2 * np.pi * (t + 0.03))
+        strides.append(np.c_[knee, hip] + rng.normal(0, 1.5, (len(t), 2)))
+    return strides

@@ -1,7 +1,7 @@
 """The one door: whatever users pass becomes a checked array here."""
 
 import numbers
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from warpwise.errors import WarpwiseError
 
 Array = np.ndarray
 SeriesLike = Any  # (time,) or (time, channels): an array, a list, a pandas Series or a DataFrame
+CollectionLike = Any  # a list or dict of series, or an array with one series along its first axis
 
 TRANSPOSED = 20  # channels for each sample
 LARGEST, SMALLEST = 1e100, 1e-100  # Beyond these, sums of squares leave the range of float64.
@@ -80,6 +81,39 @@ def as_pair(x: SeriesLike, y: SeriesLike) -> tuple[Array, Array]:
     return as_series(x, "x"), as_series(in_order_of(x, y), "y")
 
 
+def as_collection(collection: CollectionLike, name: str, like: SeriesLike = None) -> tuple[list[str], list[Array]]:
+    """Series with the same channels, and what to call each in a message. Tables are matched by name to `like`."""
+    if isinstance(collection, str | bytes) or not isinstance(collection, Iterable) or hasattr(collection, "columns"):
+        raise WarpwiseError(
+            f"{name} must be a list of series, or an array with one series along its first axis, not a "
+            f"{type(collection).__name__}. warpwise.read_collection(files).series gives those of files."
+        )
+    named = isinstance(collection, Mapping)
+    items = list(collection.values() if named else collection)  # type: ignore[attr-defined]
+    names = [str(key) for key in collection] if named else [f"{name}[{k}]" for k in range(len(items))]
+    if not items:
+        raise WarpwiseError(f"{name} is empty. It needs at least one series.")
+    if np.isscalar(items[0]):
+        raise WarpwiseError(f"{name} holds numbers, so it is one series. Put it in a list: [series].")
+    like = items[0] if like is None else like
+    series = [as_series(in_order_of(like, item), own) for own, item in zip(names, items)]
+    counts = [s.shape[1] for s in series]
+    if len(set(counts)) > 1:
+        usual = max(dict.fromkeys(counts), key=counts.count)
+        odd = next(k for k, count in enumerate(counts) if count != usual)
+        raise WarpwiseError(
+            f"{names[odd]} has {counts[odd]} channels, but {names[counts.index(usual)]} has {usual}. All need the same."
+        )
+    return names, series
+
+
+def first_of(collection: CollectionLike) -> SeriesLike:
+    """A collection's first series as it was given, to learn its column names from; None if it has no such thing."""
+    if isinstance(collection, Mapping | Sequence):
+        return next(iter(collection.values() if isinstance(collection, Mapping) else collection), None)
+    return None
+
+
 def in_order_of(model: SeriesLike, series: SeriesLike) -> SeriesLike:
     """`series` with its columns in the order of `model`'s, if both are tables with the same names."""
     wanted, found = (list(getattr(table, "columns", ())) for table in (model, series))
@@ -127,6 +161,14 @@ def standardised(series: Array) -> Array:
     centred -= centred.mean(0)
     spread = centred.std(0)
     return centred / np.where(spread > 0, spread, 1)
+
+
+def channel_scales(series: Sequence[Array]) -> Array:
+    """Each channel's standard deviation over a whole collection, or 1 where it has none."""
+    count = sum(map(len, series))
+    mean = series[0][0] + sum((s - series[0][0]).sum(0) for s in series) / count
+    spread = np.sqrt(sum(np.square(s - mean).sum(0) for s in series) / count)
+    return np.where(spread > 0, spread, 1.0)
 
 
 def sample_at(series: Array, times: Array) -> Array:

@@ -7,12 +7,12 @@ from typing import Annotated
 import typer
 
 import warpwise
-from warpwise.cli import align, demo
+from warpwise.cli import align, demo, separate
 from warpwise.cli.report import printable
 from warpwise.errors import WarpwiseError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo.demo, align.align):
+for command in (demo.demo, align.align, separate.separate):
     app.command()(command)
 
 

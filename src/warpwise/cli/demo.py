@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from warpwise.cli.align import align
+from warpwise.cli.separate import separate
 
 
 def demo(
@@ -18,6 +19,7 @@ def demo(
     """Generate example recordings, work on them, and leave the files and pictures in a new folder."""
     folder = _new_folder(folder)
     _align(folder)
+    _separate(folder)
     print(f"\nThe files and pictures are in {folder}")
 
 
@@ -61,3 +63,14 @@ def _align(folder: Path) -> None:
         plot,
     )
     align(str(camera), str(wrist), out=out, plot=plot)
+
+
+def _separate(folder: Path) -> None:
+    from warpwise.datasets import gait_cycles
+    from warpwise.files.output import table_writer, write_all
+
+    strides, out, plot = folder / "strides", folder / "separated", folder / "separated.png"
+    tables = [{"knee": angles[:, 0].round(1), "hip": angles[:, 1].round(1)} for angles in gait_cycles()]
+    write_all({strides / f"stride{k}.csv": table_writer(table) for k, table in enumerate(tables)})
+    _show("Twenty strides, one with a stiff knee and one slow:", "separate", strides, "--out", out, "--plot", plot)
+    separate([strides], out=out, plot=plot)

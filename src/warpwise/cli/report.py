@@ -11,6 +11,9 @@ Json = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")
 Plot = Annotated[Path | None, typer.Option(help="Draw a picture to this png, svg, pdf or jpg file.", metavar="FILE")]
 Labels = Annotated[str | None, typer.Option(help="Columns of codes: carried along, never aligned.", metavar="A,B")]
 Wide = Annotated[bool, typer.Option("--wide", help="Insist that a table with far more columns than rows is right.")]
+Columns = Annotated[str | None, typer.Option(help="The channels, by name or number from 0.", metavar="A,B")]
+Standardise = Annotated[bool, typer.Option("--standardise", help="Weigh channels in different units alike.")]
+Workers = Annotated[int | None, typer.Option(min=1, help="The number of threads. By default, one for each core.")]
 Band = Annotated[int | None, typer.Option(min=0, help="Keep within this many samples of the uniform stretch.")]
 
 
@@ -35,7 +38,12 @@ def recording_lines(title: str, summary: dict[str, Any]) -> list[str]:
     lines += [
         f"   {part}: {some(summary[part])}" for part in ("channels", "clock", "labels", "unused") if summary[part]
     ]
-    return lines + [f"   note: {note}" for note in summary["notes"]]
+    return lines + note_lines(summary["notes"])
+
+
+def note_lines(notes: list[str], most: int = 8) -> list[str]:
+    more = [f"and {len(notes) - most} more, which --json lists"] * (len(notes) > most)
+    return [f"   note: {note}" for note in notes[:most] + more]
 
 
 def report(summary: dict[str, Any], lines: Iterable[str], as_json: bool) -> None:

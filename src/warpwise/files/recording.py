@@ -74,7 +74,7 @@ class Recording:
         if self.clock and self.resampled and (jumps := np.diff(self.places)).max() > self._longest_gap + 1.5:
             what = f"comes after a gap of {jumps.max() - 1:,.0f} samples, too long to bridge. Split the file there, or "
             raise self.clock.column.fault(int(jumps.argmax()) + 1, what + ignore(self.clock.column))
-        filled = np.column_stack([self._filled(column) for column in self.channels])
+        filled = np.column_stack([self.filled(column) for column in self.channels])
         return as_series(wide(filled) if self.insist else filled, str(self.table.file))
 
     @cached_property
@@ -125,7 +125,8 @@ class Recording:
     def _longest_gap(self) -> int:
         return max(SHORT_GAP, len(self.table) // 20)
 
-    def _filled(self, column: Column) -> Array:
+    def filled(self, column: Column) -> Array:
+        """A column's numbers, with short gaps filled in."""
         values = column.numbers
         known = np.flatnonzero(np.isfinite(values))
         if len(known) == len(values):

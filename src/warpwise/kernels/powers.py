@@ -29,10 +29,16 @@ def small_power(f: float) -> float:
 
 
 @inlined
+def exponent(v: float) -> float:
+    """The whole part of the base-2 logarithm of a positive normal number."""
+    biased = np.uint64(np.float64(v).view(np.uint64) >> np.uint64(52))
+    return np.uint64(biased | np.uint64(0x4330000000000000)).view(np.float64) - (2.0**52 + 1023.0)
+
+
+@inlined
 def log(v: float) -> float:
     """The natural logarithm of a positive normal number, to 1e-9."""
-    biased = np.uint64(np.float64(v * 1.4142135623730951).view(np.uint64) >> np.uint64(52))
-    k = np.uint64(biased | np.uint64(0x4330000000000000)).view(np.float64) - (2.0**52 + 1023.0)
+    k = exponent(v * 1.4142135623730951)
     mantissa = v * whole_power(-k)
     t = (mantissa - 1.0) / (mantissa + 1.0)
     t2 = t * t

@@ -13,7 +13,7 @@ from warpwise.alignment.dependence.refine import Candidate
 from warpwise.alignment.dependence.warp import Frame
 from warpwise.alignment.result import Alignment
 from warpwise.errors import WarpwiseError
-from warpwise.parallel import as_workers, in_threads, serial_blas
+from warpwise.parallel import Runner, as_workers, serial_blas
 from warpwise.progress import progress
 from warpwise.series import Array, SeriesLike, as_numbers, as_pair, require_variation
 
@@ -61,14 +61,14 @@ def align(
     frame = Frame(len(x), len(y), _as_anchors(anchors, len(x), len(y), open_ends), open_ends, bool(rigid))
     threads = min(as_workers(workers), 8, max(1, LONGEST // max(len(x), len(y))))  # Each holds a lattice of its own.
 
-    with serial_blas(), progress("Aligning", 1) as advance:
+    with serial_blas(), Runner(threads) as runner, progress("Aligning", 1) as advance:
         left = 1.0
 
         def run(work: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
             nonlocal left
             items, results = list(items), []
             share, left = left / 2, left / 2  # How many stages there will be is not known in advance.
-            for result in in_threads(work, items, threads):
+            for result in runner.map(work, zip(items)):
                 results.append(result)
                 advance(share / len(items))
             return results

@@ -36,10 +36,15 @@ def averaged(problem: Problem, finalists: list[Candidate]) -> Warp:
     pins = np.r_[-np.inf, problem.frame.pinned.s, np.inf]
     after = np.searchsorted(pins, s, "right")
     free = np.minimum(np.minimum(s - pins[after - 1], pins[after] - s) / problem.scale, 1)
-    blur = np.array([np.hypot(c.lag_std, 0 if c.model.instant else problem.scale / 7) for c in finalists])
+    blur = np.array([np.hypot(candidate.lag_std, problem.scale * _slack(candidate)) for candidate in finalists])
     variances = np.square([candidate.warp.std_at(s) for candidate in finalists]) + np.square(np.outer(blur, free))
     caution = 1 + 10 / best.evidence  # The weaker a relation, the more of its fit is luck.
     return Warp(s, mean, caution * np.sqrt(np.average(variances + np.square(offsets - mean), 0, weights)))
+
+
+def _slack(candidate: Candidate) -> float:
+    """How far a relation may shift every time alike, in swings: if it fits loosely, or if it looks back and ahead."""
+    return float(np.hypot((1 - candidate.correlations.max() ** 2) / 2, 0 if candidate.model.instant else 1 / 7))
 
 
 def _curve(warp: Warp, s: Array) -> Array:

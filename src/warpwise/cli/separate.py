@@ -1,0 +1,116 @@
+"""`warpwise separate`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import warpwise as ww
+from warpwise.cli.report import (
+    Band,
+    Columns,
+    Json,
+    Labels,
+    Plot,
+    Standardise,
+    Wide,
+    Workers,
+    listed,
+    note_lines,
+    recording_lines,
+    report,
+    some,
+)
+from warpwise.errors import WarpwiseError
+
+if TYPE_CHECKING:
+    from warpwise.separation.trials import Trial
+
+OUTPUTS = ("shape.csv", "aligned.csv", "timings.csv", "trials.csv")
+
+
+def separate(
+    files: Annotated[list[Path], typer.Argument(help="Recordings of one thing: files, folders or a UCR .ts file.")],
+    columns: Columns = None,
+    labels: Labels = None,
+    cut_at: Annotated[str | None, typer.Option(help="Cut into cycles at these rows, from 0.", metavar="I,J,K")] = None,
+    cut_by: Annotated[
+        str | None, typer.Option(help="Cut by a column of labels, or where it turns to one.", metavar="COLUMN[=LABEL]")
+    ] = None,
+    cut_peaks: Annotated[str | None, typer.Option(help="Cut at a column's main peaks.", metavar="COLUMN")] = None,
+    standardise: Standardise = False,
+    nu: Annotated[float | None, typer.Option(help="The stiffness. By default it is chosen from the data.")] = None,
+    band: Band = None,
+    wide: Wide = False,
+    workers: Workers = None,
+    out: Annotated[Path | None, typer.Option(help="Write the tables into this folder.", metavar="FOLDER")] = None,
+    plot: Plot = None,
+    as_json: Json = False,
+) -> None:
+    """Split repetitions into the typical movement, how it varies, and where each ran fast or slow."""
+    from warpwise.files.collection import listed_files, read_collection
+    from warpwise.files.output import PICTURES, check_outputs, table_writer, write_all
+    from warpwise.separation.trials import Cut, tables, trials_of
+
+    if sum(way is not None for way in (cut_at, cut_by, cut_peaks)) > 1:
+        raise WarpwiseError("Give only one of --cut-at, --cut-by and --cut-peaks.")
+    files = listed_files(files)
+    tabled = [out / name for name in OUTPUTS] if out else []
+    check_outputs([*((file, ()) for file in tabled), (plot, PICTURES)], files)
+    by, _, start = (cut_by or "").partition("=")
+    cut = Cut(_rows(cut_at), by or None, start or None, cut_peaks)
+    read = read_collection(
+        files, columns=listed(columns), labels=listed(labels) + [by] * bool(by), wide=wide, keep=True
+    )
+    trials, notes = trials_of(read, cut)
+    series = {trial.name: ww.wide(trial.values) for trial in trials}
+    found = ww.separate(series, nu="auto" if nu is None else nu, band=band, standardise=standardise, workers=workers)
+
+    channels = read.model.names if read.model else [f"channel {c}" for c in range(found.shape.shape[1])]
+    writers = {file: table_writer(table) for file, table in zip(tabled, tables(found, trials, channels))} if out else {}
+    if plot:
+        from warpwise.plots.canvas import picture_writer
+        from warpwise.plots.separation import draw_separation
+
+        writers[plot] = picture_writer(lambda figure: draw_separation(figure, found, channels))
+    write_all(writers)
+
+    summary = _summary(found, trials) | {"notes": read.notes + notes, "written": [str(file) for file in writers]}
+    summary["first_file"] = read.model.summary() | {"notes": []} if read.model else None
+    report(summary, _lines(summary), as_json)
+
+
+def _rows(text: str | None) -> list[float] | None:
+    try:
+        return None if text is None else [float(row) for row in listed(text)]
+    except ValueError:
+        raise WarpwiseError(f"--cut-at takes row numbers, such as 0,120,245, not {text!r}.") from None
+
+
+def _summary(found: ww.Separation, trials: list[Trial]) -> dict[str, Any]:
+    lengths = [len(series) for series in found.series]
+    return {
+        "trials": len(trials),
+        "lengths": [min(lengths), max(lengths)],
+        "shape_length": len(found.shape),
+        "nu": found.nu,
+        "converged": found.converged,
+        "inertia": found.inertia,
+        "odd_in_shape": [trials[k].name for k in found.odd_in_shape],
+        "odd_in_timing": [trials[k].name for k in found.odd_in_timing],
+    }
+
+
+def _lines(summary: dict[str, Any]) -> list[str]:
+    lines = recording_lines("First file: ", summary["first_file"]) if summary["first_file"] else []
+    (shortest, longest), state = summary["lengths"], "converged" if summary["converged"] else "NOT converged"
+    return [
+        *lines,
+        *note_lines(summary["notes"]),
+        f"Separated {summary['trials']} trial(s) of {shortest} to {longest} samples into a shape of "
+        f"{summary['shape_length']} (nu {summary['nu']:.3g}, {state}).",
+        f"Odd in shape: {some(summary['odd_in_shape'], 20) or 'none'}",
+        f"Odd in timing: {some(summary['odd_in_timing'], 20) or 'none'}",
+    ]

@@ -1,0 +1,1 @@
+"""One neutral shape, and the timing of each recording against it."""

@@ -1,0 +1,139 @@
+"""The neutral shape: the time-elastic centroid of a set of series (Marteau, equations 9 and 10)."""
+
+from collections.abc import Callable
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from warpwise.alignment.soft import Expectations, as_nu, expectations
+from warpwise.alignment.stiffness import stiffness
+from warpwise.alignment.sweep import least_sum
+from warpwise.errors import WarpwiseError
+from warpwise.parallel import Runner, blocks_of
+from warpwise.progress import progress
+from warpwise.separation.result import Separation
+from warpwise.series import (
+    Array,
+    CollectionLike,
+    as_band,
+    as_collection,
+    channel_scales,
+    first_of,
+    resampled,
+    sample_at,
+)
+
+ROUNDS = 60
+CHOOSING_ROUNDS = 8
+TOLERANCE = 1e-4  # nats for each sample of each series
+MEDOID_CANDIDATES, MEDOID_LENGTH = 24, 1000
+SHORT = 10  # A series this many times shorter than the median is refused.
+
+Expect = Callable[[Array, float], list[Expectations]]
+
+
+def separate(
+    collection: CollectionLike,
+    *,
+    nu: float | str = "auto",
+    band: int | None = None,
+    standardise: bool = False,
+    workers: int | None = None,
+    executor: Any = None,
+) -> Separation:
+    """Split recordings of one thing into their neutral shape and each one's timing.
+
+    Args:
+        nu: The stiffness of the soft alignments. By default it is chosen from the data.
+        standardise: Weigh channels in different units alike. Results are in your units all the same.
+        workers: The number of threads; by default, one for each core.
+        executor: A `concurrent.futures` executor or a Dask `Client`, to work there instead.
+
+    >>> t = np.linspace(0, 1, 50)
+    >>> found = separate([np.sin(3 * t), np.sin(3 * t**1.3), np.sin(3 * t[::2] ** 0.8)])
+    >>> found.shape.shape, found.converged
+    ((42, 1), True)
+    """
+    names, series = as_collection(collection, "collection")
+    typical = np.median([len(s) for s in series])
+    for name, s in zip(names, series):
+        if len(s) < max(2, typical / SHORT):
+            raise WarpwiseError(
+                f"{name} has {len(s)} sample(s), too few to have a timing where most have {typical:.0f}. Leave it out."
+            )
+    band, chosen = as_band(band), as_nu(nu)
+    scales = channel_scales(series) if standardise else np.ones(series[0].shape[1])
+    scaled = [s / scales for s in series]
+    length = round(float(np.mean([len(s) for s in series])))
+
+    with Runner(workers, executor) as runner, progress("Separating", 1) as advance:
+        blocks = [runner.share(scaled[part]) for part in blocks_of(len(scaled), runner.width, 2e7 / length**2)]
+        left = 1.0
+
+        def expect(shape: Array, nu: float) -> list[Expectations]:
+            nonlocal left
+            found = []
+            for results in runner.map(_expect_all, [(shape, block, nu, band) for block in blocks]):
+                found += results
+                advance(0.12 * left / len(blocks))  # How many rounds there will be is not known in advance.
+            left *= 0.88
+            return found
+
+        shape = resampled(_medoid(scaled), length)
+        if chosen is None:
+            shape, chosen = _choose_nu(scaled, shape, expect)
+        shape, found, inertia, converged = _descend(scaled, shape, chosen, expect)
+    columns = tuple(getattr(first_of(collection), "columns", ()))
+    return Separation(series, shape * scales, found, chosen, band, scales, np.array(inertia), converged, columns)
+
+
+def _expect_all(shape: Array, block: list[Array], nu: float, band: int | None) -> list[Expectations]:
+    return [expectations(shape, series, nu, band) for series in block]
+
+
+def _medoid(series: list[Array]) -> Array:
+    """The series nearest to the others under DTW, judged on a sample of them and at a modest length."""
+    some = series[:: -(-len(series) // MEDOID_CANDIDATES)]
+    thinned = [s[:: -(-len(s) // MEDOID_LENGTH)].copy() for s in some]
+    totals = np.zeros(len(some))
+    for a, b in combinations(range(len(some)), 2):
+        totals[[a, b]] += least_sum(thinned[a], thinned[b])
+    return some[int(totals.argmin())]
+
+
+def _averaged(series: list[Array], found: list[Expectations]) -> Array:
+    """The mean of the expected values, moved from the mean of the expected times to even ones."""
+    times, values = np.mean([e.times for e in found], axis=0), np.mean([e.values for e in found], axis=0)
+    even = np.linspace(0, np.mean([len(s) - 1 for s in series]), len(times))
+    return np.column_stack([np.interp(even, times, channel) for channel in values.T])
+
+
+def _choose_nu(series: list[Array], shape: Array, expect: Expect) -> tuple[Array, float]:
+    """Start as soft as the unaligned series call for, and stiffen as aligning them leaves less between them."""
+    nu = stiffness(series, np.stack([resampled(s, len(shape)) for s in series]))
+    for done in range(CHOOSING_ROUNDS):
+        found = expect(shape, nu)
+        shape = _averaged(series, found)
+        nu, before = stiffness(series, np.stack([sample_at(s, e.times) for s, e in zip(series, found)])), nu
+        if done and abs(np.log(nu / before)) < 0.05:
+            break
+    return shape, nu
+
+
+def _descend(
+    series: list[Array], shape: Array, nu: float, expect: Expect
+) -> tuple[Array, list[Expectations], list[float], bool]:
+    """Average and align again while the inertia falls."""
+    found = expect(shape, nu)
+    inertia = [-sum(e.log_kernel for e in found)]
+    for _ in range(ROUNDS):
+        update = _averaged(series, found)
+        again = expect(update, nu)
+        gain = inertia[-1] + sum(e.log_kernel for e in again)
+        if gain > 0:
+            shape, found = update, again
+            inertia.append(inertia[-1] - gain)
+        if gain < TOLERANCE * len(series) * len(shape):
+            return shape, found, inertia, True
+    return shape, found, inertia, False
