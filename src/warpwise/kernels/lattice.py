@@ -99,7 +99,8 @@ def turn_chances(slopes: Array, allowed: Array, grains: Array, spread: float, us
     """(segments, moves before, moves after): the prior chance of each slope given the last.
 
     Slopes revert to 0 with standard deviation `usual`, by changes of Student's t with four degrees of freedom and
-    scale `spread`; with chance `jumps` the new slope is any at all. grains are the slopes' steps.
+    scale `spread`; with chance `jumps` the new slope is any at all, and often a pause.
+    grains are the slopes' steps.
     """
     segments, moves = slopes.shape
     chances = np.empty((segments, moves, moves))
@@ -112,7 +113,8 @@ def turn_chances(slopes: Array, allowed: Array, grains: Array, spread: float, us
             expected = before * (1.0 if k and abs(before) > 0.8 else memory)  # A pause tends to last.
             for b in range(moves):
                 t = 1.0 / (1.0 + ((after[b] - expected) / scale) ** 2 / 4)
-                row[b] = permitted[b] * grains[k] * ((1 - jumps) * 0.375 / scale * t * t * np.sqrt(t) + jumps / 2)
+                sudden = 2.0 if abs(after[b]) > 0.9 else 0.55 / (1 + 4 * after[b] ** 2)
+                row[b] = permitted[b] * grains[k] * ((1 - jumps) * 0.375 / scale * t * t * np.sqrt(t) + jumps * sudden)
     return chances
 
 

@@ -96,7 +96,7 @@ def _answer(x: Array, y: Array, frame: Frame, rate: float | None, run: Map) -> A
         if results[-1][1][0].evidence > 4 * ENOUGH:
             break
     # The series themselves time a warp more finely than anything derived from them, so another view must do far better.
-    problem, found = max(results, key=lambda result: result[1][0].merit * (2 if result is results[0] else 1))
+    problem, found = max(results, key=lambda result: result[1][0].merit / (1 if result is results[0] else 3))
     best, chance, needed = found[0], None, ENOUGH * (1 if problem is results[0][0] else 4)
     if needed < best.evidence < BEYOND_DOUBT:
         chance = max(0, *(_solved([problem.shuffled(seed)], run)[1][0].evidence for seed in (0, 1)))

@@ -86,9 +86,16 @@ def _by_scan(problem: Problem) -> list[Candidate]:
 def _by_dtw(problem: Problem) -> list[Candidate]:
     """If the two are one kind of sensor, DTW follows pauses and jumps that the beam's smooth warps cannot."""
     x, y = problem.x.channels, problem.y.channels
-    thinning = int(np.sqrt(len(x) * y.size / 3e8)) + 1
+    thinning = int(np.sqrt(len(x) * y.size / 1e8)) + 1
     x, y = x[::thinning], y[::thinning]
-    path = shared_path(x, y) if problem.frame.open_ends else Sweep(x, y).path()
+    if problem.frame.open_ends:
+        path = shared_path(x, y)
+    else:
+        # A pause changes a channel's mean and spread but not its range. The path then shows its true gain and level.
+        x, y = ((s - s.min(0)) / (np.ptp(s, axis=0) + 1e-12) for s in (x, y))
+        for _ in range(3):
+            path = Sweep(x, y).path()
+            x, y = ((s - s[k].mean(0)) / (s[k].std(0) + 1e-12) for s, k in zip((x, y), path.T))
     warp = Warp.through(*(thinning * path.T.astype(np.float64)))
     fine = started(problem, LINEAR, warp, 4.0)
     return [started(problem, LINEAR, warp), fine._replace(spread=0.1, warp=fine.warp._replace(std=0 * fine.warp.std))]

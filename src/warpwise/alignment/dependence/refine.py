@@ -34,10 +34,10 @@ class Candidate(NamedTuple):
     def trust(self) -> float:
         """The share of the evidence that counts when candidates are compared.
 
-        On repeating signals, a relation that looks back and ahead gains a little on every cycle from a warp that
-        wiggles or slips. That gain is one accident repeated, yet it would outweigh any prior.
+        On repeating signals, a flexible relation gains a little on every cycle from a warp that wiggles or slips.
+        That gain is one accident repeated, yet it would outweigh any prior.
         """
-        return 1.0 if self.model.instant else float(np.exp(-self.warp.roughness() / 20))
+        return float(max(np.exp(-self.warp.roughness() / 20), 0.6 if self.model.kind == "plain" else 0))
 
     @property
     def merit(self) -> float:
