@@ -91,7 +91,9 @@ def test_the_demo_leaves_its_files_and_keeps_earlier_ones(command):
     Path("warpwise-demo/camera.csv").write_text("mine")
     assert command("demo").code == 0
     assert Path("warpwise-demo/camera.csv").read_text() == "mine"
-    assert {"aligned.csv", "aligned.png", "separated.png"} <= {file.name for file in Path("warpwise-demo-2").iterdir()}
+    assert {"aligned.csv", "aligned.png", "separated.png", "verified.png"} <= {
+        file.name for file in Path("warpwise-demo-2").iterdir()
+    }
 
 
 def test_rigid_mode_reports_seconds(command):

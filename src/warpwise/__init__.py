@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from warpwise import datasets as datasets
+    from warpwise import signatures as signatures
     from warpwise.alignment.ctw import ctw as ctw
     from warpwise.alignment.dependence.aligner import align as align
     from warpwise.alignment.dtw import dtw as dtw
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from warpwise.separation.result import Separation as Separation
     from warpwise.series import wide as wide
 
-_MODULES = ["datasets"]
+_MODULES = ["datasets", "signatures"]
 _HOMES = {
     "Alignment": "alignment.result",
     "Recording": "files.recording",

@@ -95,3 +95,26 @@ def gait_cycles(count: int = 20, *, seed: Seed = 0) -> list[Array]:
         hip = 10 + rng.normal(22, 1) * np.cos(2 * np.pi * (t + 0.03))
         strides.append(np.c_[knee, hip] + rng.normal(0, 1.5, (len(t), 2)))
     return strides
+
+
+def signatures(count: int = 10, *, seed: Seed = 0) -> tuple[list[dict[str, Array]], list[dict[str, Array]]]:
+    """An invented writer's signatures, and forgeries that copy the line well but slowly. Each is a table of columns."""
+    rng = np.random.default_rng(seed)
+    letters, pressing = smooth_curve(rng, 13, 4), smooth_curve(rng, 14, 1)
+    loops = rng.uniform(7, 10)
+
+    def signed(seconds: float, unsteadiness: float, care: float, pressure: CubicSpline) -> dict[str, Array]:
+        t = varying_clock(rng, round(100 * seconds), unsteadiness)
+        habit = letters(t) + care * smooth_curve(rng, 13, 4)(t)
+        angle = 2 * np.pi * loops * t + 0.6 * habit[:, 0]
+        height = 0.55 * np.exp(0.45 * habit[:, 1]) * (1 + 1.6 * np.exp(-((t / 0.1) ** 2)))
+        y = height * np.sin(angle) + 0.15 * habit[:, 2]
+        x = 8 * t + 0.4 * np.exp(0.3 * habit[:, 3]) * np.cos(angle) + 0.3 * y
+        pressed = np.where(
+            np.abs(t - 0.42) < 0.025, 0, np.clip(500 + 130 * pressure(t)[:, 0] + 40 * habit[:, 2], 20, None)
+        )
+        ink = (np.c_[x, y] * rng.uniform(500, 700) + rng.uniform(2000, 4000, 2)).round()
+        return {"x": ink[:, 0], "y": ink[:, 1], "time": 10.0 * np.arange(len(t)), "pressure": pressed.round()}
+
+    genuine = [signed(rng.uniform(2.1, 2.4), 0.1, 0.25, pressing) for _ in range(count)]
+    return genuine, [signed(rng.uniform(3.2, 5), 0.35, 0.4, smooth_curve(rng, 14, 1)) for _ in range(count)]

@@ -2,17 +2,18 @@
 
 import io
 import sys
+import traceback
 from typing import Annotated
 
 import typer
 
 import warpwise
-from warpwise.cli import align, demo, separate
+from warpwise.cli import align, demo, separate, signatures
 from warpwise.cli.report import printable
 from warpwise.errors import WarpwiseError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo.demo, align.align, separate.separate):
+for command in (demo.demo, align.align, separate.separate, signatures.enroll, signatures.verify, signatures.evaluate):
     app.command()(command)
 
 
@@ -37,3 +38,6 @@ def main(arguments: list[str] | None = None) -> None:
     except (WarpwiseError, MemoryError) as error:
         print(f"warpwise: {printable(str(error) or 'Out of memory.')}", file=sys.stderr)
         sys.exit(2)
+    except Exception:
+        traceback.print_exc()
+        sys.exit(2)  # Python's own 1 would read as a rejected signature.

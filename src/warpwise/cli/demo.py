@@ -2,6 +2,7 @@
 
 import shlex
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +10,7 @@ import typer
 
 from warpwise.cli.align import align
 from warpwise.cli.separate import separate
+from warpwise.cli.signatures import enroll, verify
 
 
 def demo(
@@ -20,6 +22,7 @@ def demo(
     folder = _new_folder(folder)
     _align(folder)
     _separate(folder)
+    _verify(folder)
     print(f"\nThe files and pictures are in {folder}")
 
 
@@ -74,3 +77,19 @@ def _separate(folder: Path) -> None:
     write_all({strides / f"stride{k}.csv": table_writer(table) for k, table in enumerate(tables)})
     _show("Twenty strides, one with a stiff knee and one slow:", "separate", strides, "--out", out, "--plot", plot)
     separate([strides], out=out, plot=plot)
+
+
+def _verify(folder: Path) -> None:
+    from warpwise.datasets import signatures
+    from warpwise.files.output import table_writer, write_all
+
+    genuine, forged = signatures()
+    references, template, plot = folder / "references", folder / "writer.template", folder / "verified.png"
+    questioned = {folder / "genuine.csv": genuine[5], folder / "forgery.csv": forged[0]}
+    tables = {references / f"signature{k}.csv": table for k, table in enumerate(genuine[:5])} | questioned
+    write_all({file: table_writer(table) for file, table in tables.items()})
+    _show("Five signatures of an invented writer:", "enroll", references, "--out", template)
+    enroll([references], template)
+    _show("A sixth, and a forgery:", "verify", template, *questioned, "--plot", plot)
+    with suppress(typer.Exit):  # The forgery is meant to be rejected.
+        verify(template, list(questioned), plot=plot)

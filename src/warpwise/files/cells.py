@@ -17,6 +17,7 @@ _WRITTEN = {  # by decimal mark
     ".": re.compile(rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[, '’]\d{{3}})+|\d+)(?:\.\d*)?|\.\d+){_EXPONENT}"),
     ",": re.compile(rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[. '’]\d{{3}})+|\d+)(?:,\d+)?|,\d+){_EXPONENT}"),
 }
+_SIMPLE = re.compile(r"(?:-?[0-9]++(?:\.[0-9]++)?+(?:[eE][+-]?[0-9]++)?+\0)++")
 # Looser than a number, so that a column of "(1.5)" or "2.5 kg" is an error and not quietly a label.
 _NUMERIC = re.compile(r"[-+(<>$€£ ]*(?:[\d.,'’ ]*\d[.)\-%° ]*|\d*[.,]\d+ ?[^\d\s]{1,6}|inf(?:inity)?)", re.I)
 _COMPLEX = re.compile(r"\(?[-+\d.e]*\d[ij]\)?", re.I)
@@ -32,6 +33,11 @@ def plain(cell: str) -> str:
     return cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
 
 
+def all_simple(cells: Sequence[str]) -> bool:
+    """Whether every cell is a number as programs write them. Most columns are, and this test is quick."""
+    return bool(_SIMPLE.fullmatch("\0".join(cells) + "\0"))
+
+
 def is_missing(cell: str) -> bool:
     return cell.lower() in MISSING
 
@@ -42,7 +48,7 @@ def is_time(cell: str) -> bool:
 
 def is_number(cell: str) -> bool:
     cell = plain(cell)
-    return any(pattern.fullmatch(cell) for pattern in _WRITTEN.values())
+    return cell.isdecimal() or bool(_WRITTEN["."].fullmatch(cell) or _WRITTEN[","].fullmatch(cell))
 
 
 def is_value(cell: str) -> bool:
@@ -59,6 +65,9 @@ def decimal_mark(cells: Sequence[str]) -> str | None:
 
 def to_numbers(cells: Sequence[str], mark: str) -> tuple[Array, int | None]:
     """The values, with NaN for missing ones, and the row of the first cell that is not a finite number."""
+    if mark == "." and all_simple(cells):
+        values = np.array(cells, dtype=float)
+        return values, int(np.isinf(values).argmax()) if np.isinf(values).any() else None
     values = np.full(len(cells), np.nan)
     written, grouping = _WRITTEN[mark], str.maketrans(mark, ".", ",. '’".replace(mark, ""))
     for row, cell in enumerate(cells):

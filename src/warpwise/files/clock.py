@@ -106,7 +106,7 @@ def as_clock(column: Column, first: bool, alone: bool) -> Clock | None:
     )
     if not certain and column.parsed[1] is not None:
         return None
-    times, origin = _read_times(column) if column.kind == "time" else (column.numbers, None)
+    times, origin = read_times(column) if column.kind == "time" else (column.numbers, None)
     known = np.flatnonzero(np.isfinite(times))
     steps = np.diff(times[known])
     if not steps.any():
@@ -147,7 +147,8 @@ def _regular(steps: Array, usual: float, first: bool) -> bool:
     )
 
 
-def _read_times(column: Column) -> tuple[Array, pd.Timestamp | None]:
+def read_times(column: Column) -> tuple[Array, pd.Timestamp | None]:
+    """A column of dates or times of day as seconds, and the moment that they count from."""
     text = list(column.cells)
     present = np.array([not cells.is_missing(cell) for cell in text])
 

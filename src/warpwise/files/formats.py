@@ -19,6 +19,8 @@ TEXT = (".csv", ".tsv", ".txt", ".dat")
 WORKBOOKS = (".xlsx", ".xlsm")
 ARRAYS = (".npy", ".mat")
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+# Where spaces separate, these keep "# time" and "Time [s]" as one name each.
+_GLUED_HASH, _GLUED_UNIT = re.compile(r"^#\s*(?=\S)"), re.compile(r' +(?=[(\[][^\s"]*[)\]])')
 
 
 @dataclass
@@ -62,7 +64,7 @@ def text_grid(file: Path) -> Grid:
     filled = [line for line in lines if line.strip()]
     probe = filled[len(filled) // 2 :][:60]
     present = [mark for mark in "\t;|," if 2 * sum(mark in line for line in probe) > len(probe)]
-    separator = max([*present, " "], key=lambda mark: _legible(_split(file, probe, mark).rows))
+    separator = max([*present, " "], key=lambda mark: _legible(_split(file, probe[:20], mark).rows)) if present else " "
     grid = _split(file, lines, separator)
     if separator == "," and _one_column_of_decimal_commas(grid.rows):
         return _split(file, lines, ";")
@@ -73,8 +75,8 @@ def text_grid(file: Path) -> Grid:
 
 def _split(file: Path, lines: list[str], separator: str) -> Grid:
     if separator == " ":
-        lines = [re.sub(r"^#\s*(?=\S)", "#", line.strip()).replace("\t", " ") for line in lines]
-        lines = [re.sub(r' +([(\[][^\s"]*[)\]])', "\u00a0\\1", line) for line in lines]  # "Time [s]" is one name.
+        lines = [_GLUED_HASH.sub("#", line.strip()).replace("\t", " ") for line in lines]
+        lines = [_GLUED_UNIT.sub("\u00a0", line) for line in lines]
     grid = Grid([], [], separator)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -148,7 +148,9 @@ def _table_in(grid: Grid, file: Path) -> Table:
     return table
 
 
-def _kind(column: list[str]) -> Any:
+def _kind(column: list[str]) -> Literal["number", "time", "text"]:
+    if cells.all_simple(column):
+        return "number"
     known = [cell for cell in column if not cells.is_missing(cell)][:2000]
     if 2 * sum(map(cells.is_value, known)) < len(known) or not known:
         return "text"

@@ -97,7 +97,7 @@ class Separation:
     @cached_property
     def odd_in_shape(self) -> list[int]:
         """The series whose shape stands out from the others'."""
-        return _standing_out(np.sqrt(self.shape_distances), 0.01 * float((self.shape / self.scales).std(0).mean()))
+        return _standing_out(np.sqrt(self.shape_distances), 0.3, 0.01 * float((self.shape / self.scales).std(0).mean()))
 
     @cached_property
     def odd_in_timing(self) -> list[int]:
@@ -109,7 +109,7 @@ class Separation:
         shares = self.timings / lengths[:, None]
         rhythm = np.sqrt(np.square(shares - np.median(shares, axis=0)).mean(1))
         duration = np.abs(np.log(lengths / np.median(lengths)))
-        return sorted({*_standing_out(rhythm, 0.005), *_standing_out(duration, 0.03)})
+        return sorted({*_standing_out(rhythm, 0.7, 0.005), *_standing_out(duration, 0.7, 0.03)})
 
     def project(self, series: SeriesLike) -> Projection:
         """A new series' timing, its values on the shape's clock, and its two distances.
@@ -142,8 +142,8 @@ class Separation:
         return f"<Separation of {len(self.series)} series into a shape of {self.shape.shape}, nu={self.nu:.3g}>"
 
 
-def _standing_out(sizes: Array, least_spread: float) -> list[int]:
-    """Fewer than four series have no majority to stand out from."""
+def _standing_out(sizes: Array, least_share: float, least_spread: float) -> list[int]:
+    """The spread is at least a share of the median. Fewer than four series have no majority to stand out from."""
     middle = np.median(sizes)
-    spread = max(1.4826 * np.median(np.abs(sizes - middle)), 0.3 * middle, least_spread, 1e-300)
+    spread = max(1.4826 * np.median(np.abs(sizes - middle)), least_share * middle, least_spread, 1e-300)
     return np.flatnonzero(sizes > middle + ODD * spread).tolist() if len(sizes) > 3 else []

@@ -21,7 +21,7 @@ LONGEST = 100_000  # samples of either series
 FEWEST = 12  # With fewer, nothing can be held out, and no answer is reliable.
 # Evidence, in nats:
 HINT = 2.0  # Below this after the search, refining is not worth its time.
-ENOUGH = 4.0  # to be reliable, beyond 1.5 times what shuffled series reach
+ENOUGH = 4.5  # to be reliable, beyond 1.5 times what shuffled series reach
 BEYOND_DOUBT = 40.0  # No shuffled series is needed.
 
 
@@ -93,22 +93,23 @@ def _answer(x: Array, y: Array, frame: Frame, rate: float | None, run: Map) -> A
     for a, b in views(x, y):
         problems = [problem_of(a, b, frame, likely) for likely in likely_rates(a, b, frame, rate)]
         results.append(_solved(problems, run))
-        if results[-1][1][0].evidence > 4 * ENOUGH:
+        if results[-1][1][0].evidence > 4 * ENOUGH * problems[0].doubt:
             break
-    # The series themselves time a warp more finely than anything derived from them, so another view must do far better.
-    problem, found = max(results, key=lambda result: result[1][0].merit / (1 if result is results[0] else 3))
-    best, chance, needed = found[0], None, ENOUGH * (1 if problem is results[0][0] else 4)
+    problem, found = max(results, key=lambda result: result[1][0].merit / result[0].doubt)
+    best, chance, needed = found[0], None, ENOUGH * problem.doubt
     if needed < best.evidence < BEYOND_DOUBT:
         chance = max(0, *(_solved([problem.shuffled(seed)], run)[1][0].evidence for seed in (0, 1)))
     chosen |= {"evidence": float(best.evidence), "chance": chance}
     if best.evidence <= needed + 1.5 * (chance or 0):
         return _unknown(x, y, frame, rate, chosen)
     warp = averaged(problem, found)
+    # A relation can be real and yet fix no time: with open ends, a repeating signal fits as well a cycle away.
+    reliable = bool(np.percentile(warp.std, 35) < problem.scale)
+    if not reliable and best.evidence < BEYOND_DOUBT:
+        return _unknown(x, y, frame, rate, chosen)
     chosen |= {"correlations": sorted(best.correlations.tolist(), reverse=True)}
     if not frame.rigid:
         chosen |= {"knot_spacing": best.spacing * float(problem.steps[0])}
-    # With open ends, a repeating signal can fit about as well a whole cycle away.
-    reliable = bool(np.median(warp.std) < problem.scale)
     relation, strength = best.model.described(*problem.names), float(best.correlations.max())
     if best.model.instant and best.lag:
         chosen["delay"] = delay = -2 * best.lag * float(problem.steps[1])

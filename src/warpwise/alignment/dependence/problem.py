@@ -20,21 +20,25 @@ class View:
 
     values: Array
     name: str
+    doubt: float = 1  # how many times the usual evidence a relation in this view needs
 
     @cached_property
     def scale(self) -> float:
         return time_scale(self.values)
 
     def steadied(self, share: float) -> "View":
-        """Without drift slower than a share of its length, and with loud stretches turned down."""
+        """Without drift slower than a share of its length, and with loud stretches turned down.
+
+        What is left of any smooth series swings steadily, and two such series fall into step by chance.
+        """
         width = share * len(self.values)
         fast = self.values - smoothed(self.values, width)
         power = smoothed(np.square(fast), 3 * width)
-        return View(fast / np.sqrt(power + power.mean(0) / 4 + 1e-12), f"the fast part of {self.name}")
+        return View(fast / np.sqrt(power + power.mean(0) / 4 + 1e-12), f"the fast part of {self.name}", 10)
 
     def slowed(self, share: float) -> "View":
         """Smoothed over a share of its length."""
-        return View(smoothed(self.values, share * len(self.values)), f"the slow part of {self.name}")
+        return View(smoothed(self.values, share * len(self.values)), f"the slow part of {self.name}", 4)
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,7 @@ class Problem:
     x: Features
     y: Features
     names: tuple[str, str]
+    doubt: float
     steps: Array  # samples of x and of y for each working sample
 
     @property
@@ -89,7 +94,7 @@ def problem_of(x: View, y: View, frame: Frame, rate: float) -> Problem:
     a, b = at_length(x.values, n), at_length(y.values, m)
     scale = float(np.clip(max(time_scale(a), time_scale(b)), min(4, min(n, m) / 16), min(n, m) / 12))
     working = replace(frame, n=n, m=m, anchors=frame.anchors / steps)
-    return Problem(working, Features(a, scale), Features(b, scale), (x.name, y.name), steps)
+    return Problem(working, Features(a, scale), Features(b, scale), (x.name, y.name), max(x.doubt, y.doubt), steps)
 
 
 def likely_rates(x: View, y: View, frame: Frame, given: float | None) -> list[float]:
@@ -120,5 +125,5 @@ def views(x: Array, y: Array) -> Iterator[tuple[View, View]]:
     if share < 1 / 150:
         yield a.slowed(4 * share), b.slowed(4 * share)
     loud_x, loud_y = (envelope(series) for series in (x, y))
-    c, d = (None if e is None else View(e, f"the intensity of {name}") for e, name in ((loud_x, "x"), (loud_y, "y")))
+    c, d = (None if e is None else View(e, f"the intensity of {name}", 4) for e, name in ((loud_x, "x"), (loud_y, "y")))
     yield from ((first, second) for first, second in ((c, b), (a, d), (c, d)) if first and second)

@@ -1,0 +1,119 @@
+"""A signature as a device records it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from warpwise.errors import WarpwiseError
+from warpwise.series import Array, as_numbers, as_series
+
+OPTIONAL = ("pressure", "azimuth", "altitude")
+MOST_POINTS = 200_000
+
+
+@dataclass(frozen=True, eq=False, repr=False, init=False)
+class Signature:
+    """The points of one signature. Every channel may be in any unit.
+
+    Args:
+        x, y: The position.
+        time: Stamps in seconds, milliseconds, microseconds or nanoseconds, which their spacing tells apart.
+            Without them, the points are taken to come at `rate` a second.
+        pressure: Points of pressure 0 are in the air.
+        azimuth, altitude: The pen's direction and lean.
+        stroke: A number that changes wherever the pen was lifted. A gap in time shows a lift as well.
+        name: What to call it in messages.
+
+    Afterwards `time` is in seconds from the first point.
+    """
+
+    x: Array
+    y: Array
+    time: Array
+    pressure: Array | None
+    azimuth: Array | None
+    altitude: Array | None
+    stroke: Array | None
+    name: str
+
+    def __init__(
+        self,
+        x: Any,
+        y: Any,
+        time: Any = None,
+        pressure: Any = None,
+        *,
+        azimuth: Any = None,
+        altitude: Any = None,
+        stroke: Any = None,
+        rate: float = 100.0,
+        name: str = "",
+    ) -> None:
+        if not 1 <= rate <= 10_000:
+            raise WarpwiseError(f"rate must be from 1 to 10,000 points a second, not {rate!r}.")
+        given = {"x": x, "y": y, "time": time, "pressure": pressure, "azimuth": azimuth, "altitude": altitude}
+        fields = vars(self)
+        fields["name"] = name
+        for key, values in (given | {"stroke": stroke}).items():
+            if values is None and key not in ("x", "y"):
+                fields[key] = None
+                continue
+            what = f"{name or 'The signature'}: {key}"
+            channel = as_series(values, what)
+            if channel.shape != (len(fields.get("x", channel)), 1):
+                raise WarpwiseError(
+                    f"{what} has shape {np.shape(values)}. Each channel needs one value for every point."
+                )
+            if len(channel) > MOST_POINTS:
+                raise WarpwiseError(f"{what} has {len(channel):,} points, and a signature at most {MOST_POINTS:,}.")
+            fields[key] = channel[:, 0]
+        fields["time"] = np.arange(len(self)) / rate if time is None else _in_seconds(self.time, name)
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        """The optional channels that were recorded. A mouse's constant pressure is no recording."""
+        pressed = self.pressure is not None and len(np.unique(self.pressure[self.pressure > 0])) > 1
+        tilted = (
+            self.azimuth is not None and self.altitude is not None and np.ptp(self.azimuth) + np.ptp(self.altitude) > 0
+        )
+        return OPTIONAL[:1] * pressed + OPTIONAL[1:] * bool(tilted)
+
+    def columns(self) -> dict[str, Array]:
+        """The recorded channels by name: as a table, `read` takes them back."""
+        return {key: values for key, values in vars(self).items() if isinstance(values, np.ndarray)}
+
+    def __repr__(self) -> str:
+        return f"<Signature {self.name!r} of {len(self)} points, {self.time[-1]:.1f} s>"
+
+
+def _in_seconds(time: Array, name: str) -> Array:
+    steps = np.diff(time)
+    if len(steps) < 8:
+        return (time - time[0]) / 1000  # Too short to be a signature in any unit.
+    if not (steps > 0).any() or np.mean(steps < 0) > 0.2:
+        raise WarpwiseError(f"{name or 'The signature'}: time does not run forwards. Give the points in order.")
+    # Devices take between 2 and 2,000 points a second, and that range spans exactly one step between units.
+    return (time - time[0]) / 1000.0 ** np.ceil(np.log10(np.median(steps[steps > 0]) / 0.5) / 3)
+
+
+def as_signature(value: Any) -> Signature:
+    """A Signature; a table or dict with its channels' names; or an array of x, y and perhaps time and pressure."""
+    if isinstance(value, Signature):
+        return value
+    if hasattr(value, "keys"):
+        named = {str(key).lower(): value[key] for key in value}
+        if not {"x", "y"} <= set(named):
+            raise WarpwiseError(f"A signature needs the columns x and y, and this has {', '.join(named)}.")
+        return Signature(**{key: named[key] for key in ("x", "y", "time", *OPTIONAL, "stroke") if key in named})
+    if isinstance(value, str) or hasattr(value, "__fspath__"):
+        raise WarpwiseError(f"{value} is a file's name. Read it first, with warpwise.signatures.read(file).")
+    array = as_numbers(value, "The signature")
+    if array.ndim != 2 or not 2 <= array.shape[1] <= 4:
+        raise WarpwiseError(
+            f"A signature's array has the columns x, y and perhaps time and pressure, not shape {array.shape}."
+        )
+    return Signature(*array.T)

@@ -1,0 +1,229 @@
+import json
+import os
+import zipfile
+from pathlib import Path
+
+import naive
+import numpy as np
+import pandas as pd
+import pytest
+
+import warpwise as ww
+from warpwise.kernels.manhattan import manhattan_path
+from warpwise.signatures import Signature, enroll, equal_error_rate, load, read, threshold_for
+
+KEPT = Path(__file__).parent / "templates"
+GENUINE, FORGED = ww.datasets.signatures(20)
+
+
+@pytest.fixture(scope="module")
+def template():
+    return enroll(GENUINE[:5])
+
+
+def part(table, rows):
+    return {name: values[rows] for name, values in table.items()}
+
+
+def test_the_manhattan_path_equals_the_plain_recurrence(rng):
+    for _ in range(30):
+        x, y = (rng.normal(size=(n, 3)) for n in rng.integers(1, 30, 2))
+        cost, path = np.abs(x[:, None] - y).sum(2) + 0.6, manhattan_path(x, y, 0.3)
+        assert naive.is_path(path, len(x), len(y)) and cost[*path.T].sum() == pytest.approx(naive.least_sum(cost))
+
+
+def test_genuine_pass_and_others_fail(template):
+    assert np.mean([template.verify(s).accepted for s in GENUINE[5:]]) > 0.85
+    assert not any(template.verify(s) for s in FORGED + ww.datasets.signatures(seed=1)[0])
+    verdict = template.verify(FORGED[0])
+    assert verdict.score == verdict.shape + verdict.timing and "times as long" in verdict.reason
+
+
+def test_the_papers_method_ranks_forgeries_last():
+    template = enroll(GENUINE[:5], method="sts")
+    assert equal_error_rate(*([template.verify(s).score for s in group] for group in (GENUINE[5:], FORGED))) < 0.2
+
+
+def test_place_size_units_and_rate_do_not_count(template):
+    own = GENUINE[7]
+    score = template.verify(own).score
+    for unit in (1e-3, 1e3, 1e6):
+        other = Signature(own["x"] / 40 + 9, own["y"] / 40 - 3, (own["time"] + 1e6) * unit, own["pressure"] / 1024)
+        assert template.verify(other).score == pytest.approx(score, abs=1e-3)
+    assert template.verify(part(own, slice(None, None, 2))).score == pytest.approx(score, abs=1.5)
+    assert template.verify(np.c_[*own.values()]).score == score
+
+
+def test_what_is_never_accepted(template, rng):
+    own, first = GENUINE[7], GENUINE[0]
+    never = [
+        ("dot", part(own, slice(3))),
+        ("dot", own | {"x": 0 * own["x"], "y": 0 * own["y"]}),
+        ("lacks part", part(own, slice(len(own["x"]) // 2))),
+        ("copy", first),
+        ("copy", first | {"time": 1.2 * first["time"], "x": 2 * first["x"] + rng.normal(0, 3, len(first["x"]))}),
+    ]
+    for words, signature in never:
+        verdict = template.verify(signature, threshold=1e9)
+        assert not verdict.accepted and words in verdict.reason
+    assert not template.verify(part(own, slice(len(own["x"]) // 4, None)), strictness="loose")
+    for words, signature in [
+        ("NaN", own | {"x": np.r_[np.nan, own["x"][1:]]}),
+        ("no pressure", {"x": own["x"], "y": own["y"]}),
+        ("one value for every point", own | {"y": own["y"][1:]}),
+        ("forwards", own | {"time": -own["time"]}),
+    ]:
+        with pytest.raises(ww.WarpwiseError, match=words):
+            template.verify(signature)
+
+
+def test_enrolment_advises_refuses_and_names():
+    assert "Five references are advised" in enroll(GENUINE[:2]).notes[0]
+    with pytest.raises(ww.WarpwiseError, match="from 2"):
+        enroll(GENUINE[:1])
+    with pytest.raises(ww.WarpwiseError, match="Reference 0 and Reference 2 are identical"):
+        enroll([*GENUINE[:2], GENUINE[0]])
+    mixed = enroll([*GENUINE[:4], Signature(**ww.datasets.signatures(seed=1)[0][0], name="stray")])
+    assert mixed.odd == [4] and "stray does not resemble" in mixed.notes[0]
+    assert not any(mixed.verify(s) for s in ww.datasets.signatures(seed=1)[0][1:])
+    crowd = [part(ww.datasets.signatures(seed=seed)[0][0], slice(seed % 3 * 40, None)) for seed in range(15)]
+    assert "all one person's" in (anyone := enroll(crowd[:5])).notes[0] and not any(map(anyone.verify, crowd[5:]))
+
+
+def test_later_signatures_are_taken_in_only_when_asked(template):
+    drifted = [s | {"y": s["y"] + 500 * np.sin(s["time"] / 200)} for s in GENUINE[5:10]]
+    updated = template.with_threshold(2.5).updated(drifted[:4])
+    assert (len(template.references), len(updated.references), updated.threshold) == (5, 9, 2.5)
+    assert updated.verify(drifted[4]).score < template.verify(drifted[4]).score - 1
+
+
+def test_thresholds(template):
+    limits = [template.verify(GENUINE[6], strictness=level).threshold for level in ("strict", "default", "loose")]
+    assert limits == sorted(set(limits))
+    calibrated = template.calibrated(FORGED, false_accept=0.2)
+    assert sum(calibrated.verify(s).accepted for s in FORGED) == 3
+    with pytest.raises(ww.WarpwiseError, match="at least 99 forgeries"):
+        threshold_for(range(20), 0.01)
+    assert equal_error_rate([1, 2, 3, 5], [4, 6, 7, np.inf]) == 0.25
+
+
+def test_a_saved_template_is_private_and_scores_the_same(template, tmp_path):
+    file = tmp_path / "a"
+    file.write_text("earlier")
+    template.with_threshold(1.5).save(file)
+    assert os.name != "posix" or file.stat().st_mode & 0o777 == 0o600
+    assert load(file).verify(FORGED[0]) == template.verify(FORGED[0], threshold=1.5)
+
+
+@pytest.mark.parametrize(("file", "verdicts"), json.loads((KEPT / "verdicts.json").read_text()).items())
+def test_every_released_format_opens_and_gives_the_same_verdicts(file, verdicts):
+    for name, expected in verdicts.items():
+        verdict = load(KEPT / file).verify(read(KEPT / f"{name}.csv"))
+        assert (verdict.accepted, verdict.score) == (expected["accepted"], pytest.approx(expected["score"], abs=1e-3))
+
+
+def test_damaged_and_newer_templates_are_named(tmp_path):
+    source, file = KEPT / "version1-default.template", tmp_path / "bad.template"
+    whole = source.read_bytes()
+    for content in (whole[:-200], whole[:3000] + b"xx" + whole[3002:], b"x,y\n1,2\n"):
+        file.write_bytes(content)
+        with pytest.raises(ww.WarpwiseError, match=r"bad\.template is damaged"):
+            load(file)
+    for change, words in (({"version": 2}, "newer"), ({"method": "sts"}, "damaged"), ({"nu": None}, "damaged")):
+        with zipfile.ZipFile(source) as old, zipfile.ZipFile(file, "w") as new:
+            for name in old.namelist():
+                new.writestr(
+                    name, json.dumps(json.loads(old.read(name)) | change) if name == "header.json" else old.read(name)
+                )
+        with pytest.raises(ww.WarpwiseError, match=words):
+            load(file)
+
+
+def write_svc(file, table):
+    table = pd.DataFrame(table).query("pressure > 0")
+    table = table.assign(button=(table.time.diff() == 10).astype(int), azimuth=900, altitude=500)
+    rows = table[["x", "y", "time", "button", "azimuth", "altitude", "pressure"]].astype(int)
+    file.write_text(f"{len(rows)}\n" + rows.to_csv(sep=" ", header=False, index=False))
+
+
+def write_hwr(file, table):
+    rows = np.c_[table["x"], table["y"], table["pressure"]]
+    np.savetxt(file, ww.series.resampled(rows, 2 * len(rows) - 1), "%.1f")
+
+
+def write_mobisig(file, table):
+    pd.DataFrame(table).query("pressure > 0").rename(columns={"time": "timestamp"}).assign(gyrox=0.1).to_csv(
+        file, index=False
+    )
+
+
+def test_formats_agree(template, tmp_path):
+    own = GENUINE[8]
+    write_svc(tmp_path / "a.TXT", own)
+    write_hwr(tmp_path / "a.HWR", own)
+    write_mobisig(tmp_path / "a.csv", own)
+    table = pd.DataFrame(own).rename(columns={"x": "X [mm]", "time": "Time (s)"})
+    table.assign(**{"Time (s)": own["time"] / 1000}).to_csv(tmp_path / "b.csv", sep=";", decimal=",")
+    for name in ("a.TXT", "a.HWR", "a.csv", "b.csv"):
+        assert template.verify(read(tmp_path / name)).score == pytest.approx(template.verify(own).score, abs=1)
+    (tmp_path / "c.txt").write_text("1 2 3\n4 5 7\n")
+    with pytest.raises(ww.WarpwiseError, match="Add a header"):
+        read(tmp_path / "c.txt")
+
+
+def test_enrol_and_verify_from_the_command(command):
+    for name, table in zip("abcdef", [*GENUINE[:5], FORGED[0]]):
+        pd.DataFrame(table).to_csv(f"{name}.csv", index=False)
+    enrol = ["enroll", "a.csv", "b.csv", "c.csv", "--out", "t"]
+    assert "Five references are advised" in command(*enrol).out
+    assert "--replace" in command(*enrol).err
+    assert "4 references" in command("enroll", "d.csv", "--out", "t", "--add").out
+    assert command("verify", "t", "e.csv").code == 0
+    both = command("verify", "t", "e.csv", "f.csv", "a.csv", "--json", "--plot", "p.png")
+    assert both.code == 1 and [v["accepted"] for v in json.loads(both.out)["verdicts"]] == [True, False, False]
+    assert command("verify", "a.csv", "e.csv").code == command("verify", "t", "none.csv").code == 2
+
+
+LAYOUTS = {  # how to write, and the names of genuine signature n and of forgery n of writer w
+    "SVC2004": (write_svc, lambda w, n: f"U{w}S{n}.TXT", lambda w, n: f"U{w}S{n + 20}.TXT", 8),
+    "MOBISIG": (
+        write_mobisig,
+        lambda w, n: f"USER{w}/SIGN_GEN_USER{w}_USER{w}_{n}.csv",
+        lambda w, n: f"USER{w}/SIGN_FOR_USER{w}_USER9_{n}.csv",
+        3,
+    ),
+    "SigComp2011 test set": (
+        write_hwr,
+        lambda w, n: f"{'Reference(9)' if n < 7 else 'Questioned(9)'}/00{w}/{n:02}_00{w}.HWR",
+        lambda w, n: f"Questioned(9)/00{w}/{n:02}_0114{'_' * (n % 2)}00{w}.HWR",
+        12,
+    ),
+    "SigComp2011 training set": (
+        write_hwr,
+        lambda w, n: f"Online Genuine/00{w}_{n:02}.HWR",
+        lambda w, n: f"Online Forgeries/0119{'_' * (n % 2)}00{w}_{n}.HWR",
+        6,
+    ),
+    "a set of your own": (write_mobisig, lambda w, n: f"w{w}/genuine/{n}.csv", lambda w, n: f"w{w}/forged/{n}.csv", 13),
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_evaluate_recognises_each_layout(command, layout):
+    write, genuine_name, forged_name, tested = LAYOUTS[layout]
+    for w in (1, 2):
+        genuine, forged = ww.datasets.signatures(18, seed=w)
+        for name, tables in ((genuine_name, genuine), (forged_name, forged[:5])):
+            for n, table in enumerate(tables, 1):
+                (file := Path("set", name(w, n))).parent.mkdir(parents=True, exist_ok=True)
+                write(file, table)
+    pictures = ["--plot", "det.png", "--writer-plot", "writer.png"] * (layout == "SVC2004")
+    summary = json.loads(command("evaluate", "set", "--draws", 1, "--false-accept", 0.2, "--json", *pictures).out)
+    assert (summary["set"], summary["genuine"], summary["skilled"]["count"]) == (layout, 2 * tested, 10)
+    assert summary["skilled"]["eer"] < 0.15 and summary["random"]["default"]["false_accept"] == 0
+    assert summary["chosen"]["false_accept"] == 0.1
+
+
+def test_the_svc2004_sample(data):
+    skilled = ww.signatures.evaluate(data / "svc2004/sample", draws=1).summary()["skilled"]
+    assert skilled["default"]["false_accept"] <= 0.1 and skilled["default"]["false_reject"] <= 0.15
