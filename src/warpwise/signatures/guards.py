@@ -6,7 +6,8 @@ from warpwise.alignment.sweep import Sweep
 from warpwise.series import Array, resampled
 from warpwise.signatures.trace import Trace
 
-REPLAY = 0.008  # in radii of the signature
+# Distances between outlines, in radii of the signature. The closest two genuine ones that we measured were at 0.013.
+REPLAY, IDENTICAL = 0.008, 0.003
 PART, FLAT = 0.12, 0.2  # An end of the shape this long, passed at under this share of the usual pace, is missing.
 
 

@@ -16,7 +16,7 @@ from warpwise.errors import WarpwiseError
 from warpwise.series import Array, as_choice, sample_at
 from warpwise.signatures import storage
 from warpwise.signatures.dynamic import LOOSEST, Dynamic, nearest_others
-from warpwise.signatures.guards import is_fragment, is_replay
+from warpwise.signatures.guards import IDENTICAL, is_fragment, is_replay, outline_distance
 from warpwise.signatures.method import Comparison, Method
 from warpwise.signatures.rates import threshold_for
 from warpwise.signatures.signature import OPTIONAL, Signature, as_signature
@@ -191,7 +191,7 @@ def enroll(signatures: Iterable[Any], *, method: str = "default", threshold: flo
             f"{_called(references, int(np.argmin(lengths)))} is a tenth as long as the rest. Leave it out."
         )
     for a, b in combinations(range(len(traces)), 2):
-        if is_replay(traces[a], traces[b]):
+        if outline_distance(traces[a], traces[b]) < IDENTICAL:
             raise WarpwiseError(
                 f"{_called(references, a)} and {_called(references, b)} are identical, so they say nothing of how the "
                 "writer varies. Each reference must be signed afresh."
