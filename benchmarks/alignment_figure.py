@@ -15,6 +15,7 @@ METHODS = {
     "uniform": lambda x, y, init: uniform_path(len(x), len(y)),
     "DTW": lambda x, y, init: ww.dtw(x, y).path,
     "CTW": lambda x, y, init: ww.ctw(x, y, init=init).path,
+    "DMTW": lambda x, y, init: ww.dmtw(x, y).path,
     "LSDTW": lambda x, y, init: ww.lsdtw(x, y, init=init).path,
     "align": lambda x, y, init: ww.align(x, y, workers=1).path,
 }

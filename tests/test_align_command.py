@@ -38,7 +38,7 @@ def test_text_stays_text_in_workbooks_pictures_and_the_terminal(command, files):
     assert all(cell.data_type != "f" for row in openpyxl.load_workbook("out.xlsx").active for cell in row)
 
 
-@pytest.mark.parametrize("method", ["align", "dtw", "ctw", "lsdtw"])
+@pytest.mark.parametrize("method", ["align", "dtw", "ctw", "dmtw", "lsdtw"])
 def test_the_command_agrees_with_the_library(command, method):
     pair = ww.datasets.non_gaussian(0.5, length=80)
     pd.DataFrame(pair.x, columns=["u", "v"]).to_csv("a.csv")

@@ -8,12 +8,20 @@ from typing import Annotated
 import typer
 
 import warpwise
-from warpwise.cli import align, demo, separate, signatures
+from warpwise.cli import align, demo, search, separate, signatures
 from warpwise.cli.report import printable
 from warpwise.errors import WarpwiseError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo.demo, align.align, separate.separate, signatures.enroll, signatures.verify, signatures.evaluate):
+for command in (
+    demo.demo,
+    align.align,
+    separate.separate,
+    search.search,
+    signatures.enroll,
+    signatures.verify,
+    signatures.evaluate,
+):
     app.command()(command)
 
 

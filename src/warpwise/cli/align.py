@@ -2,28 +2,20 @@
 
 from __future__ import annotations
 
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 import warpwise as ww
-from warpwise.cli.report import Band, Json, Labels, Plot, Wide, listed, recording_lines, report
+from warpwise.cli.report import Band, Json, Labels, Method, Plot, Wide, listed, recording_lines, report
 from warpwise.errors import WarpwiseError
 
 if TYPE_CHECKING:
     from warpwise.plots.alignment import Side
 
 
-class Method(StrEnum):
-    align = "align"
-    dtw = "dtw"
-    ctw = "ctw"
-    lsdtw = "lsdtw"
-
-
-TAKEN_BY = {"band": "dtw ctw lsdtw", "open_ends": "align dtw", "anchors": "align", "rigid": "align"}
+TAKEN_BY = {"band": "dtw ctw dmtw lsdtw", "open_ends": "align dtw", "anchors": "align", "rigid": "align"}
 
 
 def align(

@@ -45,6 +45,8 @@ def outcome_lines(summary: dict[str, Any]) -> list[str]:
         detail = f"{summary['relation']} (correlation {summary['strength']:.2f} on held-out stretches)"
     elif method == "dtw":
         detail = f"distance {summary['distance']:.6g}"
+    elif method == "dmtw":
+        detail = "matched places along each recording's own curve"
     elif method == "ctw":
         detail = "canonical correlations " + ", ".join(f"{value:.2f}" for value in chosen["correlations"][:5])
     else:

@@ -2,10 +2,20 @@
 
 import json
 from collections.abc import Iterable
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+
+
+class Method(StrEnum):
+    align = "align"
+    dtw = "dtw"
+    ctw = "ctw"
+    dmtw = "dmtw"
+    lsdtw = "lsdtw"
+
 
 Json = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
 Plot = Annotated[Path | None, typer.Option(help="Draw a picture to this png, svg, pdf or jpg file.", metavar="FILE")]

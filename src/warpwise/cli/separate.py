@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import warpwise as ww
+from warpwise.cli.cluster import Scheduler, connected
 from warpwise.cli.report import (
     Band,
     Columns,
@@ -45,6 +46,7 @@ def separate(
     band: Band = None,
     wide: Wide = False,
     workers: Workers = None,
+    scheduler: Scheduler = None,
     out: Annotated[Path | None, typer.Option(help="Write the tables into this folder.", metavar="FOLDER")] = None,
     plot: Plot = None,
     as_json: Json = False,
@@ -66,7 +68,9 @@ def separate(
     )
     trials, notes = trials_of(read, cut)
     series = {trial.name: ww.wide(trial.values) for trial in trials}
-    found = ww.separate(series, nu="auto" if nu is None else nu, band=band, standardise=standardise, workers=workers)
+    with connected(scheduler) as executor:
+        options: dict[str, Any] = {"band": band, "standardise": standardise, "workers": workers, "executor": executor}
+        found = ww.separate(series, nu="auto" if nu is None else nu, **options)
 
     channels = read.model.names if read.model else [f"channel {c}" for c in range(found.shape.shape[1])]
     writers = {file: table_writer(table) for file, table in zip(tabled, tables(found, trials, channels))} if out else {}

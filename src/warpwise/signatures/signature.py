@@ -97,7 +97,7 @@ def _in_seconds(time: Array, name: str) -> Array:
     if not (steps > 0).any() or np.mean(steps < 0) > 0.2:
         raise WarpwiseError(f"{name or 'The signature'}: time does not run forwards. Give the points in order.")
     # Devices take between 2 and 2,000 points a second, and that range spans exactly one step between units.
-    return (time - time[0]) / 1000.0 ** np.ceil(np.log10(np.median(steps[steps > 0]) / 0.5) / 3)
+    return (time - time[0]) / 1000.0 ** max(np.ceil(np.log10(np.median(steps[steps > 0]) / 0.5) / 3), 0)
 
 
 def as_signature(value: Any) -> Signature:

@@ -1,0 +1,95 @@
+"""`warpwise search`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import warpwise as ww
+from warpwise.cli.cluster import Scheduler, connected
+from warpwise.cli.report import (
+    Band,
+    Columns,
+    Json,
+    Labels,
+    Method,
+    Standardise,
+    Wide,
+    Workers,
+    listed,
+    note_lines,
+    recording_lines,
+    report,
+)
+
+SHOWN = 10  # queries
+
+
+def search(
+    queries: Annotated[Path, typer.Argument(help="A recording, a folder of them, or a UCR .ts file.")],
+    database: Annotated[Path, typer.Argument(help="Where to look: a folder or a UCR .ts file.")],
+    k: Annotated[int, typer.Option("-k", min=1, help="How many neighbours to find for each query.")] = 10,
+    method: Annotated[Method, typer.Option(case_sensitive=False, help="Whose path to measure along.")] = Method.dtw,
+    columns: Columns = None,
+    labels: Labels = None,
+    band: Band = None,
+    standardise: Standardise = False,
+    standardise_each: Annotated[
+        bool, typer.Option("--standardise-each", help="Also ignore each recording's own level and size.")
+    ] = False,
+    wide: Wide = False,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    out: Annotated[Path | None, typer.Option(help="Write every match to this table.", metavar="FILE")] = None,
+    as_json: Json = False,
+) -> None:
+    """Find the recordings most like each query."""
+    from warpwise.files.collection import listed_files, read_collection
+    from warpwise.files.output import TABLES, check_outputs, table_writer, write_all
+
+    files = listed_files([queries]), listed_files([database])
+    check_outputs([(out, TABLES)], [*files[0], *files[1]])
+    reading: dict[str, Any] = {"columns": listed(columns), "labels": listed(labels), "wide": wide}
+    with connected(scheduler) as executor:
+        asked = read_collection(files[0], **reading)
+        held = read_collection(files[1], like=asked.model, **reading)
+        options: dict[str, Any] = {"band": band, "standardise": "each" if standardise_each else standardise}
+        found = ww.search(asked.series, held.series, k=k, method=method, workers=workers, executor=executor, **options)
+
+    names = list(held.series)
+    matches = [
+        {"query": query, "rank": rank, "match": names[index], "index": int(index), "distance": float(distance)}
+        | ({"query_class": asked.classes.get(query)} if asked.classes else {})
+        | ({"match_class": held.classes.get(names[index])} if held.classes else {})
+        for query, *rows in zip(asked.series, found.indices, found.distances)
+        for rank, (index, distance) in enumerate(zip(*rows), 1)
+    ]
+    if out:
+        write_all({out: table_writer({key: [match[key] for match in matches] for key in matches[0]})})
+    summary: dict[str, Any] = {
+        "queries": len(asked.series),
+        "database": len(names),
+        "method": method.value,
+        "first_file": held.model.summary() | {"notes": []} if held.model else None,
+        "notes": asked.notes + held.notes,
+        "matches": matches,
+        "written": [str(out)] if out else [],
+    }
+    report(summary, _lines(summary, found.indices.shape[1]), as_json)
+
+
+def _lines(summary: dict[str, Any], k: int) -> list[str]:
+    lines = recording_lines("First file: ", summary["first_file"]) if summary["first_file"] else []
+    lines += note_lines(summary["notes"])
+    lines.append(f"Searched {summary['database']:,} series for {summary['queries']:,} by {summary['method']}.")
+    for match in summary["matches"][: SHOWN * k]:
+        if match["rank"] == 1:
+            lines += ["", match["query"] + (f" ({match['query_class']})" if match.get("query_class") else "")]
+        known = f" ({match['match_class']})" if match.get("match_class") else ""
+        lines.append(f"{match['rank']:>4}  {match['distance']:>10.5g}  {match['match']}{known}")
+    if summary["queries"] > SHOWN:
+        lines += ["", f"That was the first {SHOWN} queries. --out or --json gives them all."]
+    if firsts := [m for m in summary["matches"] if m["rank"] == 1 and m.get("query_class") and m.get("match_class")]:
+        right = sum(match["query_class"] == match["match_class"] for match in firsts)
+        lines.append(f"The nearest has the query's class for {right} of {len(firsts)} ({right / len(firsts):.1%}).")
+    return lines

@@ -1,0 +1,65 @@
+"""The nearest neighbours of each query, exactly, without the whole matrix."""
+
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from warpwise.collection.blocks import as_task, by_length, nearest, packed
+from warpwise.parallel import Runner
+from warpwise.progress import progress
+from warpwise.series import Array, CollectionLike, as_count, require_memory
+
+BLOCK_BYTES = 4e6
+
+
+class Neighbours(NamedTuple):
+    """One row for each query, with the nearest first. Equal distances go by index."""
+
+    indices: Array
+    distances: Array
+
+
+def search(
+    queries: CollectionLike,
+    database: CollectionLike,
+    *,
+    k: int = 10,
+    method: str = "dtw",
+    band: int | None = None,
+    standardise: bool | str = False,
+    workers: int | None = None,
+    executor: Any = None,
+) -> Neighbours:
+    """The k nearest series of the database for each query, or all of it if it is smaller.
+
+    The options are those of `pairwise`.
+
+    >>> search([[0, 4, 4]], [[9, 9], [0, 0, 4], [1, 4]], k=2).indices.tolist()
+    [[1, 2]]
+    """
+    task = as_task({"queries": queries, "database": database}, method, band, standardise)
+    n, m = len(task.first), len(task.second)
+    k = min(as_count(k, "k", 1), m)
+    require_memory(16 * n * k, f"{k:,} neighbours for each of {n:,} queries", "Ask for fewer.")
+    # The larger a block of the database, the better the first candidates that its bounds pick out.
+    pairs = 4 * task.pairs_a_job()
+    columns = by_length(task.second, min(pairs, BLOCK_BYTES / np.mean([s.nbytes for s in task.second]), 4096))
+    rows = by_length(task.first, min(pairs / len(columns[0]), n * len(columns) / 8, 256))
+
+    indices, distances = np.full((n, k), m), np.full((n, k), np.inf)
+    with Runner(workers, executor) as runner, progress("Searching", len(rows) * len(columns)) as advance:
+        down = [runner.share(packed(task.first, members)) for members in rows]
+        across = (runner.share(packed(task.second, members)) for members in columns)
+        # Each job starts from the k-th distances found by the time that it is sent.
+        jobs = (
+            (own, block, task.method, task.band, k, distances[members, -1])
+            for block in across
+            for own, members in zip(down, rows)
+        )
+        for (others, members), (order, found) in zip(product(columns, rows), runner.map(nearest, jobs)):
+            both = np.c_[indices[members], others[order]], np.c_[distances[members], found]
+            best = np.lexsort(both)[:, :k]
+            indices[members], distances[members] = (np.take_along_axis(part, best, 1) for part in both)
+            advance()
+    return Neighbours(indices, distances)

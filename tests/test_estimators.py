@@ -1,0 +1,59 @@
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import adjusted_rand_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import warpwise as ww
+from warpwise.estimators import NeighborsClassifier, ShapeKMeans, ShapeTimeSplitter
+
+
+@pytest.fixture
+def shapes(rng):
+    """Ragged series of three kinds."""
+    curves, kinds = [ww.datasets.smooth_curve(rng, 7, 2) for _ in range(3)], np.arange(30) % 3
+    clocks = [ww.datasets.varying_clock(rng, n, 0.2) for n in rng.integers(40, 60, 30)]
+    return [curves[kind](t) + rng.normal(0, 0.1, (len(t), 2)) for kind, t in zip(kinds, clocks)], kinds
+
+
+def test_the_classifier_in_a_grid_search(shapes):
+    grid = {"n_neighbors": [1, 3], "band": [None, 9], "weights": ["uniform", "distance"]}
+    best = GridSearchCV(NeighborsClassifier(), grid, cv=3, error_score="raise").fit(*shapes)
+    assert best.best_score_ == 1
+    assert np.array_equal(pickle.loads(pickle.dumps(best)).predict(shapes[0]), shapes[1])
+
+
+def test_votes_can_be_weighed_by_distance():
+    fitted = NeighborsClassifier(3, weights="distance").fit([[1], [4], [4]], list("abb"))
+    assert fitted.predict_proba([[0], [1]]) == pytest.approx(np.array([[2 / 3, 1 / 3], [1, 0]]))
+
+
+def test_k_means_finds_the_kinds_and_their_neutral_shapes(shapes):
+    series, kinds = shapes
+    fitted = ShapeKMeans(3).fit(series)
+    assert adjusted_rand_score(kinds, fitted.labels_) == 1 and np.array_equal(fitted.predict(series), fitted.labels_)
+    assert fitted.cluster_centers_[fitted.labels_[0]] == pytest.approx(ww.separate(series[::3]).shape)
+    assert GridSearchCV(ShapeKMeans(n_init=1), {"n_clusters": [1, 3]}, cv=2).fit(series).best_params_["n_clusters"] == 3
+
+
+def test_the_splitter_keeps_timing_out_of_shape(rng):
+    curve, hurried = ww.datasets.smooth_curve(rng, 9, 1), np.arange(40) % 2
+    series = [
+        curve(np.linspace(0, 1, 80) ** (0.85 if early else 1.15)) + rng.normal(0, 0.05, (80, 1)) for early in hurried
+    ]
+    pipeline = make_pipeline(ShapeTimeSplitter("timing", length=10), StandardScaler(), LogisticRegression())
+    assert cross_val_score(pipeline, series, hurried, cv=2).mean() == 1
+    table = ShapeTimeSplitter(length=20).set_output(transform="pandas").fit_transform(series)
+    means = table.groupby(hurried).mean().diff().iloc[1].abs()
+    assert means.filter(like="shape").max() < 0.2 < 5 < means.filter(like="timing").max()
+    assert ShapeTimeSplitter("distances").fit_transform(series).shape == (40, 2)
+
+
+def test_gunpoint_has_its_published_error(data):
+    train, test = (ww.read_collection(data / f"ucr/GunPoint_{part}.ts") for part in ("TRAIN", "TEST"))
+    fitted = NeighborsClassifier().fit(train.series, list(train.classes.values()))
+    assert fitted.score(test.series, list(test.classes.values())) == pytest.approx(1 - 0.0933, abs=1e-3)
