@@ -12,6 +12,8 @@ import warpwise as ww
 def measure(length):
     ww.align(*ww.datasets.non_gaussian(0.6)[:2])
     x, y, truth = ww.datasets.non_gaussian(0.6, length=length, seed=3)
+    y, truth = y[:100_000], truth[:100_000]
+    x = x[: round(truth[-1]) + 1]
     start = time.perf_counter()
     found = ww.align(x, y)
     took, peak = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

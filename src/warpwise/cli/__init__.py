@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import warpwise
-from warpwise.cli import align, demo, search, separate, signatures
+from warpwise.cli import align, demo, pad, search, separate, signatures
 from warpwise.cli.report import printable
 from warpwise.errors import WarpwiseError
 
@@ -21,6 +21,7 @@ for command in (
     signatures.enroll,
     signatures.verify,
     signatures.evaluate,
+    pad.pad,
 ):
     app.command()(command)
 

@@ -82,7 +82,7 @@ class Signature:
         )
         return OPTIONAL[:1] * pressed + OPTIONAL[1:] * bool(tilted)
 
-    def columns(self) -> dict[str, Array]:
+    def columns(self) -> dict[str, Any]:
         """The recorded channels by name: as a table, `read` takes them back."""
         return {key: values for key, values in vars(self).items() if isinstance(values, np.ndarray)}
 

@@ -1,0 +1,48 @@
+"""`warpwise pad`."""
+
+import socket
+import threading
+import webbrowser
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from warpwise.errors import WarpwiseError
+
+
+def pad(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="By default, any free one.", show_default=False)] = 0,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+    templates: Annotated[
+        Path | None, typer.Option(help="Where templates are kept. By default, with your settings.", metavar="FOLDER")
+    ] = None,
+) -> None:
+    """Enrol and verify signatures in your browser, with a pen, a finger or a mouse."""
+    try:
+        import uvicorn
+
+        from warpwise.pad.app import create_app
+    except ModuleNotFoundError:
+        raise WarpwiseError('The pad needs an extra. In the project\'s folder, run: pip install ".[pad]"') from None
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise WarpwiseError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from None
+    with listener:
+        port, folder = listener.getsockname()[1], templates or Path(typer.get_app_dir("warpwise"), "templates")
+        app, address = create_app(folder, port), f"http://127.0.0.1:{port}/"
+        _warm_up()
+        print(f"The pad is at {address}\nTemplates are kept in {folder}\nPress Ctrl-C to stop.", flush=True)
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", proxy_headers=False)
+        uvicorn.Server(config).run([listener])
+
+
+def _warm_up() -> None:
+    """Any compiling happens now, and not while someone waits with a pen."""
+    from warpwise import datasets, signatures
+
+    genuine, _ = datasets.signatures(3)
+    signatures.enroll(genuine[:2]).verify(genuine[2])

@@ -1,0 +1,1 @@
+"""The signing pad: one page, served on loopback."""

@@ -1,0 +1,178 @@
+"""The real server on loopback, and its page in Chromium."""
+
+import http.client
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import warpwise as ww
+from warpwise.pad.guard import LARGEST_REQUEST, is_another_user
+
+GENUINE, FORGED = ww.datasets.signatures()
+NAME = "<img src=x onerror=alert(1)>/../Zoë"
+TWO = [{key: values.tolist() for key, values in table.items()} for table in GENUINE[:2]]
+
+
+@contextmanager
+def serving(folder):
+    run = [sys.executable, "-m", "warpwise", "pad", "--no-browser", "--templates", folder]
+    with subprocess.Popen(run, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield int(re.search(r":(\d+)/", server.stdout.readline())[1])
+        finally:
+            server.terminate()
+
+
+@pytest.fixture(scope="module")
+def pad(tmp_path_factory):
+    """A function that posts to a running pad, and the pad's folder."""
+    folder = tmp_path_factory.mktemp("pad") / "templates"
+    with serving(folder) as port:
+
+        def post(route, body, **headers):
+            connection = http.client.HTTPConnection("127.0.0.1", port)
+            headers = {"Content-Type": "application/json"} | {k.replace("_", "-"): v for k, v in headers.items()}
+            connection.request("POST", f"/api/{route}", json.dumps(body), headers)
+            with connection.getresponse() as response:
+                return response.status, json.load(response)
+
+        yield post, folder
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Origin": "http://other.example"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Host": "other.example"}, 403),
+        ({"Sec_Fetch_Site": "same-site"}, 403),
+        ({"Content_Type": "text/plain"}, 415),
+        ({"Content_Length": str(LARGEST_REQUEST + 1)}, 413),
+    ],
+)
+def test_foreign_and_oversized_requests_are_refused(pad, headers, status):
+    post, folder = pad
+    assert post("save", {"name": "intruder", "signatures": TWO}, **headers)[0] == status
+    assert not (folder / "intruder.template").exists()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs user numbers")
+def test_other_accounts_are_told_apart(tmp_path):
+    rows = [f"0: 0100007F:{port:04X} 0100007F:1F40 01 0 0 0 {os.getuid() + port}" for port in (0, 1)]
+    (tmp_path / "tcp").write_text("\n".join(rows))
+    assert [is_another_user(port, 8000, tmp_path) for port in (0, 1)] == [False, True]
+
+
+@pytest.mark.parametrize("name", ["../up", ".hidden", "CON", "a%2Fb", "李 Zoë", "C:\\x"])
+def test_names_stay_text_on_disk(pad, name):
+    post, folder = pad
+    assert name in post("save", {"name": name, "signatures": TWO})[1]["names"]
+    assert [file.name for file in folder.parent.iterdir()] == ["templates"] and len(list(folder.iterdir())) == 1
+    assert post("save", {"name": name.swapcase(), "signatures": TWO})[0] == 409
+    assert post("delete", {"name": name}) == (200, {"names": []})
+
+
+@pytest.mark.parametrize(
+    "body", [[], {"name": 5}, {"name": "", "signatures": TWO}, {"name": "a", "signatures": [{"x": 1}, "b"]}]
+)
+def test_bad_requests_get_a_message(pad, body):
+    status, answer = pad[0]("save", body)
+    assert status == 400 and answer["error"]
+
+
+@pytest.fixture
+def page():
+    browser = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if browser is None and not os.environ.get("CI"):
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=browser).new_page()
+        expect.set_options(timeout=30_000)
+        yield page
+
+
+def sign(page, table, device="pen"):
+    """Draws a generated signature through the browser's own input, with its times and pressures."""
+    page.locator("#paper").scroll_into_view_if_needed()
+    box, session, start = page.locator("#paper").bounding_box(), page.context.new_cdp_session(page), time.time()
+    ink = np.c_[table["x"], -table["y"]]
+    ink = (ink - ink.min(0)) / np.ptp(ink[:, 0]) * 0.7 * box["width"] + [box["x"] + 30, box["y"] + 15]
+    down = np.r_[False, table["pressure"] > 0, False]
+    for k in np.flatnonzero(down[1:-1]):
+        kinds = ["mousePressed"] if not down[k] else ["mouseMoved"] * (k % 2) + ["mouseReleased"] * (not down[k + 2])
+        for kind in kinds:
+            event = {"type": kind, "x": ink[k, 0], "y": ink[k, 1], "button": "left", "buttons": 1, "clickCount": 1}
+            felt = {"pointerType": device, "timestamp": start + table["time"][k] / 1000}
+            if device == "pen":
+                felt |= {
+                    "force": min(table["pressure"][k] / 1200, 1),
+                    "tiltX": round(10 + 30 * k / len(ink)),
+                    "tiltY": 20,
+                }
+            session.send("Input.dispatchMouseEvent", event | felt)
+
+
+def enrol(page, name, tables, device="pen"):
+    page.fill("#name", name)
+    for count, table in enumerate(tables, 1):
+        sign(page, table, device)
+        page.click("#keep")
+        expect(page.locator("#references svg")).to_have_count(count)
+    page.click("#save")
+
+
+def test_enrol_verify_download_restart_and_delete(page, tmp_path, command):
+    troubles, requests = [], []
+    page.on("pageerror", lambda error: troubles.append(error))
+    page.on("dialog", lambda dialog: troubles.append(dialog.message))
+    page.on("request", lambda request: requests.append(request.url))
+    with serving(tmp_path / "templates") as port:
+        page.goto(f"http://127.0.0.1:{port}/")
+        enrol(page, NAME, GENUINE[:3])
+        expect(page.locator("#writer")).to_have_text(NAME)
+        expect(page.locator("#shape .reference")).to_have_count(3)
+        for table, title in ((FORGED[0], "Rejected"), (GENUINE[6], "Accepted")):
+            sign(page, table)
+            page.click("#check")
+            expect(page.locator("#title")).to_contain_text(title)
+        assert page.locator("#shape .departure").count() > 100 and page.locator("#timing .reference").count() == 3
+        for file, button in (("checked.csv", "#download"), ("first.csv", "#references li:first-child button")):
+            with page.expect_download() as download:
+                page.click(button)
+            download.value.save_as(tmp_path / file)
+
+    (template,) = (tmp_path / "templates").iterdir()
+    checked = ww.signatures.read(tmp_path / "checked.csv")
+    assert checked.channels == ("pressure", "azimuth", "altitude") and checked.stroke.max() == 2
+    assert checked.time[-1] == pytest.approx(GENUINE[6]["time"][-1] / 1000, abs=0.03)
+    assert (
+        command("verify", template, "checked.csv").code
+        == command("enroll", "checked.csv", "first.csv", "--out", "t").code
+        == 0
+    )
+
+    before = template.read_bytes()
+    with serving(tmp_path / "templates") as port:
+        page.set_viewport_size({"width": 360, "height": 740})
+        page.goto(f"http://127.0.0.1:{port}/")
+        enrol(page, NAME, FORGED[:2], "mouse")
+        expect(page.locator("#question")).to_contain_text("already enrolled")
+        page.click("#no")
+        assert template.read_bytes() == before
+        page.click("#writers button")
+        page.click("#yes")
+        expect(page.locator("#references svg")).to_have_count(3)
+        assert page.evaluate("document.documentElement.scrollWidth") == 360
+        page.click("#delete")
+        page.click("#yes")
+        expect(page.locator("#writers button")).to_have_count(0)
+    assert not template.exists() and not troubles and all(url.startswith("http://127.0.0.1:") for url in requests)
