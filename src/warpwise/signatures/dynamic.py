@@ -23,7 +23,7 @@ STIFFNESS = 3.0  # of the neutral shape, for each feature
 # The weights of `Dynamic.terms`: a logistic regression of forged against genuine, rounded and adjusted. Each part's
 # constant puts a typical genuine signature at 0. benchmarks/signature_weights.py fits them again. Stored templates
 # must keep their verdicts, so other weights or features need a new method name.
-SHAPE = {"nearest": 4.5, "shape": 7.5, "patches": 3.5, "own": -12.0, "few": 2.0, "few_own": 1.5, "constant": 5.6}
+SHAPE = {"nearest": 4.5, "shape": 7.5, "patches": 3.5, "own": -12.0, "few": 2.7, "few_own": 1.5, "constant": 5.6}
 TIMING = {"sluggish": 5.5, "slow": 1.2, "rhythm": 0.6, "own_tempo": 1.2, "constant": 3.7}
 
 

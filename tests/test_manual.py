@@ -1,0 +1,46 @@
+"""Runs the `python` and `sh` blocks of each page, in order, in a copy of the demo's folder."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import warpwise as ww
+from warpwise.cli.demo import demo
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def examples(page):
+    return re.findall(r"^```(python|sh)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M)
+
+
+@pytest.fixture(scope="module")
+def demo_folder(tmp_path_factory):
+    demo(folder := tmp_path_factory.mktemp("demo"))
+    return folder
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_examples_run(page, demo_folder, command, tmp_path):
+    shutil.copytree(demo_folder, tmp_path, dirs_exist_ok=True)
+    names = {}
+    for language, code in examples(page):
+        if language == "python":
+            exec(compile(code, page.name, "exec"), names)
+        for line in code.splitlines() if language == "sh" else ():
+            ran = command(*shlex.split(line)[1:])
+            assert ran.code == 0 and "NOT RELIABLE" not in ran.out, (line, ran)
+
+
+def test_links_lead_somewhere():
+    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))]
+    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_reference_has_every_public_name():
+    reference = (ROOT / "docs/reference.md").read_text("utf-8")
+    assert [name for name in [*ww.__all__, *ww.signatures.__all__] if name not in reference] == []
