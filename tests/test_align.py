@@ -61,6 +61,20 @@ def test_a_buzzing_signal_is_aligned_by_its_intensity(rng):
     assert np.abs(found.x_index - clock * 2999).mean() < 15
 
 
+def test_a_wild_sample_does_no_harm():
+    x, y, truth = non_gaussian(0.6)
+    x[-1, 0], y[100] = 1e7, -9999
+    check(ww.align(x, y), truth, 1)
+
+
+def test_anchors_close_together():
+    x = non_gaussian(0.1, length=500).x
+    assert ww.align(x, x, anchors=[(100, 1), (101, 398)]).y_index[100:102] == pytest.approx([1, 398], abs=0.01)
+    assert ww.align(x[:400], x[100:], rigid=True, anchors=[(200, 100), (205, 104)]).offset == pytest.approx(
+        100, abs=0.5
+    )
+
+
 def test_units_order_and_threads_do_not_matter():
     x, y, _ = non_gaussian(0.6)
     found = ww.align(x, y, workers=1)
@@ -120,6 +134,8 @@ def test_rigid_mode_finds_offset_and_drift(step, anchored):
         ({"anchors": [(5, 200)]}, "outside"),
         ({"anchors": [(5, 9), (7, 8)]}, "forwards"),
         ({"anchors": [5, 9]}, "pairs"),
+        ({"anchors": [(0, 9)]}, "Open the ends"),
+        ({"anchors": [(5, 5), (20, 35), (40, 40)], "rigid": True}, "straight line"),
         ({"rate": -1}, "rate"),
     ],
 )

@@ -21,6 +21,12 @@ def test_numbers_and_times_are_interpolated(found):
     assert found.to_x(np.arange(4).astype("M8[s]"))[2] == np.datetime64(1500, "ms")
 
 
+def test_masks_and_time_zones_are_kept(found):
+    assert np.isnan(found.to_x(np.ma.masked_equal([1, -999, 3, 4], -999))).tolist() == [False, False, True, False]
+    stamps = pd.date_range("2024-03-05", periods=4, freq="s", tz="Europe/Paris")
+    assert found.to_x(stamps)[2] == stamps[0] + pd.Timedelta("1.5s")
+
+
 def test_labels_go_by_nearest_sample(found):
     assert found.to_x(list("abbc")).tolist() == list("aabc")
     assert found.to_x([1, 3, 7, 2], labels=True).tolist() == [1, 1, 7, 2]

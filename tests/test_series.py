@@ -17,7 +17,8 @@ def test_every_numeric_type_gives_the_float64_answer(kind):
 def test_lists_and_tables_are_series():
     assert ww.dtw_distance([Decimal(1), True], pd.Series([1, 1], dtype="Int64")) == 0
     table = pd.DataFrame({"a": [1, 2, 3], "b": [9, 8, 7]})
-    assert ww.dtw_distance(table, table[["b", "a"]]) == 0
+    assert ww.dtw_distance(table, table[["b", "a"]]) == ww.dtw_distance(ww.wide(table), ww.wide(table[["b", "a"]])) == 0
+    assert ww.pairwise(iter([table]), [table[["b", "a"]]]) == ww.pairwise({0: table}.values(), [table[["b", "a"]]]) == 0
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,12 @@ def test_place_size_units_and_rate_do_not_count(template):
     assert template.verify(np.c_[*own.values()]).score == score
 
 
+def test_a_faulty_clock_does_not_reject(template):
+    own, rows = GENUINE[7], np.arange(len(GENUINE[7]["x"]))
+    for time in (own["time"] + 1e5 * (rows == 20), (own["time"] + 65000) % 65536, own["time"] + 1.7e12 * (rows > 0)):
+        assert template.verify(own | {"time": time}).score == pytest.approx(template.verify(own).score, abs=1)
+
+
 def test_what_is_never_accepted(template, rng):
     own, first = GENUINE[7], GENUINE[0]
     never = [
@@ -61,6 +67,8 @@ def test_what_is_never_accepted(template, rng):
         ("dot", own | {"x": 0 * own["x"], "y": 0 * own["y"]}),
         ("lacks part", part(own, slice(len(own["x"]) // 2))),
         ("copy", first),
+        ("copy", part(first, slice(5, -5))),
+        ("copy", part(first, slice(15, None))),
         ("copy", first | {"time": 1.2 * first["time"], "x": 2 * first["x"] + rng.normal(0, 3, len(first["x"]))}),
     ]
     for words, signature in never:

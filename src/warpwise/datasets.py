@@ -89,7 +89,7 @@ def gait_cycles(count: int = 20, *, seed: Seed = 0) -> list[Array]:
     """Knee and hip angles in degrees over single strides. Stride 4 has a stiff knee, and stride 11 is slow."""
     rng, strides = np.random.default_rng(seed), []
     for k in range(count):
-        t = varying_clock(rng, int(rng.integers(100, 125) * (1.7 if k == 11 else 1)), 0.2)
+        t = varying_clock(rng, int(rng.integers(100, 125) * (1.7 if k == 11 else 1)), 0.12)
         swing = rng.normal(55, 2) * (0.45 if k == 4 else 1)
         knee = 5 + 16 * np.exp(-(((t - 0.15) / 0.07) ** 2)) + swing * np.exp(-(((t - 0.72) / 0.11) ** 2))
         hip = 10 + rng.normal(22, 1) * np.cos(2 * np.pi * (t + 0.03))

@@ -8,7 +8,7 @@ from warpwise.collection.pairwise import pairwise
 from warpwise.collection.search import Neighbours, search
 from warpwise.errors import WarpwiseError
 from warpwise.separation.centroid import separate
-from warpwise.series import Array, CollectionLike, as_choice, as_collection, as_count, resampled, wide
+from warpwise.series import Array, CollectionLike, as_choice, as_collection, as_count, first_of, resampled, wide
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, ClusterMixin, TransformerMixin
@@ -22,7 +22,7 @@ except ModuleNotFoundError as error:
 class _OnSeries(BaseEstimator):
     def _learned(self, X: CollectionLike) -> list[Array]:
         """The series of X, whose column names are remembered if they are tables."""
-        self._like = X[0].iloc[:0] if isinstance(X, list) and X and hasattr(X[0], "columns") else None
+        self._like = first.iloc[:0] if hasattr(first := first_of(X), "columns") else None
         return self._series(X)
 
     def _series(self, X: CollectionLike) -> list[Array]:

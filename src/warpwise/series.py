@@ -1,7 +1,7 @@
 """The one door: whatever users pass becomes a checked array here."""
 
 import numbers
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,13 +17,22 @@ TRANSPOSED = 20  # channels for each sample
 LARGEST, SMALLEST = 1e100, 1e-100  # Beyond these, sums of squares leave the range of float64.
 
 
+_WIDE = "warpwise_wide"
+
+
 class _Wide(np.ndarray):
     """Marks a series whose many channels are meant."""
 
 
-def wide(series: SeriesLike) -> Array:
+def wide(series: SeriesLike) -> SeriesLike:
     """Insist that a series with twenty or more times as many channels as samples is not transposed."""
-    return np.asarray(series).view(_Wide)
+    if hasattr(series, "columns"):  # A table keeps its names.
+        series = series.copy(deep=False)
+        series.attrs = {**series.attrs, _WIDE: True}
+        return series
+    return np.asanyarray(np.ma.filled(series.astype(float), np.nan) if np.ma.isMaskedArray(series) else series).view(
+        _Wide
+    )
 
 
 def as_series(values: SeriesLike, name: str) -> Array:
@@ -36,7 +45,9 @@ def as_series(values: SeriesLike, name: str) -> Array:
     if series.size == 0:
         raise WarpwiseError(f"{name} is empty (shape {series.shape}). It needs at least one sample and one channel.")
     series = series.reshape(len(series), -1)
-    if series.shape[1] >= TRANSPOSED * len(series) and not isinstance(values, _Wide):
+    if series.shape[1] >= TRANSPOSED * len(series) and not (
+        isinstance(values, _Wide) or _WIDE in getattr(values, "attrs", ())
+    ):
         raise WarpwiseError(
             f"{name} has {len(series)} samples of {series.shape[1]} channels, so it is probably transposed. Time runs "
             "down the rows: transpose it. If the shape is right, insist with warpwise.wide(series), or --wide."
@@ -109,7 +120,7 @@ def as_collection(collection: CollectionLike, name: str, like: SeriesLike = None
 
 def first_of(collection: CollectionLike) -> SeriesLike:
     """A collection's first series as it was given, to learn its column names from; None if it has no such thing."""
-    if isinstance(collection, Mapping | Sequence):
+    if isinstance(collection, Collection) and not isinstance(collection, np.ndarray):
         return next(iter(collection.values() if isinstance(collection, Mapping) else collection), None)
     return None
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from warpwise.alignment.paths import distance_along, mean_partner, path_through
 from warpwise.errors import WarpwiseError
-from warpwise.series import Array, require_same_channels, sample_at
+from warpwise.series import Array, as_numbers, require_same_channels, sample_at
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -133,7 +133,16 @@ class Alignment:
 
 
 def _carried(values: Any, times: Array, length: int, source: str, labels: bool | None) -> Array:
-    array = np.asarray(values)
+    zone = getattr(getattr(values, "dtype", None), "tz", None)
+    if zone is not None and not labels:
+        import pandas as pd
+
+        universal = _carried(pd.DatetimeIndex(values).tz_convert(None), times, length, source, False)
+        return pd.DatetimeIndex(universal, tz="UTC").tz_convert(zone).to_numpy()
+    try:
+        array = as_numbers(values, "values") if np.ma.isMaskedArray(values) else np.asarray(values)
+    except ValueError as error:
+        raise WarpwiseError(f"The values cannot be carried: {error}") from None
     if array.ndim == 0 or len(array) != length:
         raise WarpwiseError(
             f"The values have shape {array.shape}, but need one row for each of {source}'s {length} samples."

@@ -1,6 +1,6 @@
 """Collections cut into blocks, and the work that is done on a pair of blocks, here or on a distant worker."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -66,6 +66,7 @@ def as_task(collections: dict[str, CollectionLike], method: Any, band: Any, stan
         raise WarpwiseError("align takes no band. Drop it, or choose another method.")
     if standardise not in (False, True, "each"):
         raise WarpwiseError(f"standardise must be True, False or 'each', not {standardise!r}.")
+    collections = {name: list(c) if isinstance(c, Iterator) else c for name, c in collections.items()}
     like = first_of(next(iter(collections.values())))
     checked = [as_collection(collection, name, like) for name, collection in collections.items()]
     (first_names, first), (second_names, second) = checked[0], checked[-1]

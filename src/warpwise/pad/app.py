@@ -79,7 +79,7 @@ def _route(work: Callable[[Body], Body]) -> Route:
     async def answer(request: Request) -> Response:
         try:
             return JSONResponse(await run_in_threadpool(work, await request.json()))
-        except (ValueError, OverflowError, RecursionError) as error:
+        except (ValueError, OverflowError, RecursionError, OSError) as error:
             return JSONResponse(
                 {"error": str(error).encode(errors="replace").decode()}, 409 if isinstance(error, Taken) else 400
             )

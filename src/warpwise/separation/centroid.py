@@ -56,11 +56,15 @@ def separate(
     ((42, 1), True)
     """
     names, series = as_collection(collection, "collection")
+    if standardise not in (False, True):
+        raise WarpwiseError(f"standardise must be True or False, not {standardise!r}.")
     typical = np.median([len(s) for s in series])
     for name, s in zip(names, series):
-        if len(s) < max(2, typical / SHORT):
+        if len(s) < 2:
+            raise WarpwiseError(f"{name} has one sample, and it takes two to have a timing. Leave it out.")
+        if len(s) < typical / SHORT:
             raise WarpwiseError(
-                f"{name} has {len(s)} sample(s), too few to have a timing where most have {typical:.0f}. Leave it out."
+                f"{name} has {len(s)} samples, too few to have a timing where most have {typical:.0f}. Leave it out."
             )
     band, chosen = as_band(band), as_nu(nu)
     scales = channel_scales(series) if standardise else np.ones(series[0].shape[1])

@@ -35,8 +35,10 @@ def cycles(
     """
     if sum(way is not None for way in (events, labels, peaks)) != 1:
         raise WarpwiseError("Give exactly one of events, labels and peaks, to say where to cut.")
+    if start is not None and labels is None:
+        raise WarpwiseError("start names the label that begins a cycle, so it needs labels.")
     names = list(getattr(series, "columns", ()))
-    if isinstance(labels, str):
+    if np.isscalar(labels):
         labels, series = series[names[_column(labels, names)]], series.drop(columns=labels)
     values = as_series(series, "The recording")
     if events is not None:
@@ -54,7 +56,7 @@ def cycles(
     return found
 
 
-def _column(name: str, names: list[Any]) -> int:
+def _column(name: Any, names: list[Any]) -> int:
     if name not in names:
         raise WarpwiseError(f"The recording has no column {name!r}. Its columns are: {names or 'not named'}.")
     return names.index(name)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from warpwise.alignment.sweep import Sweep
-from warpwise.series import Array, resampled
+from warpwise.series import Array, resampled, standardised
 from warpwise.signatures.trace import Trace
 
 # Distances between outlines, in radii of the signature. The closest two genuine ones that we measured were at 0.013.
@@ -12,15 +12,26 @@ PART, FLAT = 0.12, 0.2  # An end of the shape this long, passed at under this sh
 
 
 def outline_distance(a: Trace, b: Trace) -> float:
-    """The mean distance across the line from one trace to the other, after the best affine fit."""
-    length = int(np.clip(len(a.down) + len(b.down), 300, 1500))
-    own, other = resampled(a.position, length), resampled(b.position, length)
-    # A first fit, time for time, undoes any turning or stretching.
-    other = other @ np.linalg.lstsq(other - other.mean(0), own)[0]
-    i, j = Sweep(own - own.mean(0), (other - other.mean(0)) * own.std() / (other.std() + 1e-12), length // 8).path().T
-    heading, moved = np.gradient(own, axis=0)[i], np.c_[other[j], np.ones(len(j))]
-    misses = own[i] - moved @ np.linalg.lstsq(moved, own[i])[0]
-    return float(np.abs(misses[:, 0] * heading[:, 1] - misses[:, 1] * heading[:, 0]).sum() / np.hypot(*heading.T).sum())
+    """The mean distance across the line from one trace to the other, after the best affine fit.
+
+    Either may have been trimmed, so the ends are open, and matching alternates with fitting while the two are close.
+    """
+    length = int(np.clip(len(a.down) + len(b.down), 300, 1000))
+    own, other = resampled(a.position, length), np.c_[resampled(b.position, length), np.ones(length)]
+    headings = np.gradient(own, axis=0)
+    # Trimming moves the centre, so the first match is by velocity.
+    sweep = Sweep(standardised(resampled(a.velocity, length)), standardised(resampled(b.velocity, length)), skip=0.5)
+    for doubt in (6, 2.5, 1.5, 1):
+        i, j = sweep.path().T
+        if min(np.ptp(i), np.ptp(j)) < length / 2:
+            return np.inf
+        moved = other @ np.linalg.lstsq(other[j], own[i])[0]
+        (right, up), (along_x, along_y) = (own[i] - moved[j]).T, headings[i].T
+        distance = float(np.abs(right * along_y - up * along_x).sum() / np.hypot(along_x, along_y).sum())
+        if not IDENTICAL < distance < doubt * REPLAY:
+            break
+        sweep = Sweep(own, moved, skip=(5 * distance + 0.02) ** 2)
+    return distance
 
 
 def is_replay(trace: Trace, reference: Trace) -> bool:

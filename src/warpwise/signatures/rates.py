@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from warpwise.errors import WarpwiseError
-from warpwise.series import Array
+from warpwise.series import Array, as_numbers
 
 Scores = Sequence[float] | Array
 
@@ -18,6 +18,13 @@ class Rates(NamedTuple):
     false_reject: float
 
 
+def _as_scores(scores: Scores, name: str) -> Array:
+    values = as_numbers(scores, name)
+    if values.ndim != 1 or not len(values) or np.isnan(values).any():
+        raise WarpwiseError(f"{name} must be a list of at least one score, with no NaN.")
+    return values
+
+
 def rates_at(genuine: Scores, forged: Scores, threshold: float) -> Rates:
     return Rates(
         threshold, float(np.mean(np.less_equal(forged, threshold))), float(np.mean(np.greater(genuine, threshold)))
@@ -26,6 +33,7 @@ def rates_at(genuine: Scores, forged: Scores, threshold: float) -> Rates:
 
 def tradeoff(genuine: Scores, forged: Scores) -> tuple[Array, Array, Array]:
     """Every threshold that makes a difference, with its false-accept and false-reject rates."""
+    genuine, forged = _as_scores(genuine, "genuine"), _as_scores(forged, "forged")
     thresholds = np.r_[-np.inf, np.unique(np.r_[genuine, forged])]
     accepted, passed = (
         np.asarray(np.searchsorted(np.sort(s), thresholds, "right") / len(s)) for s in (forged, genuine)
@@ -52,9 +60,9 @@ def threshold_for(forged: Scores, false_accept: float) -> float:
 
     A new score falls below the k-th lowest of n with chance k / (n + 1), whatever their distribution.
     """
-    if not 0 < false_accept < 1:
+    if not isinstance(false_accept, float) or not 0 < false_accept < 1:
         raise WarpwiseError(f"The false-accept rate is a share between 0 and 1, such as 0.05, not {false_accept!r}.")
-    rank, scores = math.floor(false_accept * (len(forged) + 1) + 1e-9), np.sort(forged)
+    rank, scores = math.floor(false_accept * (len(forged) + 1) + 1e-9), np.sort(_as_scores(forged, "forged"))
     if rank < 1:
         needed = math.ceil(1 / false_accept - 1 - 1e-9)
         raise WarpwiseError(

@@ -50,11 +50,11 @@ class Signature:
         rate: float = 100.0,
         name: str = "",
     ) -> None:
-        if not 1 <= rate <= 10_000:
-            raise WarpwiseError(f"rate must be from 1 to 10,000 points a second, not {rate!r}.")
+        if not isinstance(rate, int | float | np.number) or not 5 <= rate <= 2000:
+            raise WarpwiseError(f"rate must be from 5 to 2,000 points a second, not {rate!r}.")
         given = {"x": x, "y": y, "time": time, "pressure": pressure, "azimuth": azimuth, "altitude": altitude}
         fields = vars(self)
-        fields["name"] = name
+        fields["name"] = name = "" if name is None else str(name)
         for key, values in (given | {"stroke": stroke}).items():
             if values is None and key not in ("x", "y"):
                 fields[key] = None

@@ -130,14 +130,16 @@ class Template:
 
     def calibrated(self, forgeries: Iterable[Any], *, false_accept: float) -> Template:
         """This template with the threshold at which a share `false_accept` of such forgeries would pass."""
-        return self.with_threshold(threshold_for([self.verify(forgery).score for forgery in forgeries], false_accept))
+        return self.with_threshold(
+            threshold_for([self.verify(forgery).score for forgery in _as_signatures(forgeries)], false_accept)
+        )
 
     def updated(self, signatures: Iterable[Any]) -> Template:
         """A template that has also taken in later genuine signatures. Past 24 references, the oldest drop out.
 
         You vouch for them: they are not verified, since a signature that has drifted would fail.
         """
-        later = [as_signature(signature) for signature in signatures]
+        later = _as_signatures(signatures)
         for signature in later:
             self._require_channels(signature)
         return enroll([*self.references, *later][-MOST:], method=self.method, threshold=self.threshold)
@@ -174,9 +176,7 @@ def enroll(signatures: Iterable[Any], *, method: str = "default", threshold: flo
     >>> template.verify(genuine[5]).accepted, template.verify(forged[0]).accepted
     (True, False)
     """
-    if isinstance(signatures, Signature | str) or not isinstance(signatures, Iterable):
-        raise WarpwiseError("Enrolment takes a list of at least two signatures, and five are advised.")
-    references, method = [as_signature(s) for s in signatures], as_choice(method, "method", list(METHODS))
+    references, method = _as_signatures(signatures), as_choice(method, "method", list(METHODS))
     if not 2 <= len(references) <= MOST:
         raise WarpwiseError(f"Enrolment takes from 2 to {MOST} signatures, not {len(references)}. Five are advised.")
     for k, reference in enumerate(references):
@@ -208,6 +208,12 @@ def load(file: str | PathLike[str]) -> Template:
         return Template(*stored)
     except (ValueError, KeyError) as error:
         raise storage.damaged(Path(file), error) from None
+
+
+def _as_signatures(signatures: Any) -> list[Signature]:
+    if isinstance(signatures, str) or hasattr(signatures, "keys") or not isinstance(signatures, Iterable):
+        raise WarpwiseError(f"Give a list of signatures, not a {type(signatures).__name__}.")
+    return [as_signature(signature) for signature in signatures]
 
 
 def _width(stored: storage.Stored) -> int:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import gaussian_filter1d, median_filter
 
 from warpwise.errors import WarpwiseError
 from warpwise.series import Array, standardised
@@ -38,8 +38,10 @@ def trace_of(signature: Signature, channels: tuple[str, ...]) -> Trace:
     position = np.c_[signature.x[on], signature.y[on]]
     position = position - position.mean(0)
     position /= np.sqrt(np.square(position).sum(1).mean())
-    steps = np.diff(np.maximum.accumulate(signature.time[on]))
-    usual = np.median(steps[steps > 0]) if steps.any() else 1 / RATE
+    # The median mends a single wild stamp, and leaves a rising clock as it is.
+    steps = np.diff(median_filter(signature.time[on], 3, mode="nearest"))
+    usual = np.median(steps[steps > 0]) if (steps > 0).any() else 1 / RATE
+    steps[(steps < 0) | (steps > 3600)] = usual  # The clock wrapped, or was set.
     lifts = (np.diff(on) > 1) | (steps > max(3.5 * usual, 0.055))
     if signature.stroke is not None:
         lifts |= np.diff(signature.stroke[on]) != 0

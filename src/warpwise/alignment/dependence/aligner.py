@@ -58,7 +58,7 @@ def align(
     if rate is not None and not (isinstance(rate, numbers.Real) and 1 / LONGEST < float(rate) < LONGEST):
         raise WarpwiseError(f"rate must be a positive number of samples of y for each of x, not {rate!r}.")
     open_ends = bool(open_ends or rigid)
-    frame = Frame(len(x), len(y), _as_anchors(anchors, len(x), len(y), open_ends), open_ends, bool(rigid))
+    frame = Frame(len(x), len(y), _as_anchors(anchors, len(x), len(y), open_ends, rigid), open_ends, bool(rigid))
     threads = min(as_workers(workers), 8, max(1, LONGEST // max(len(x), len(y))))  # Each holds a lattice of its own.
 
     with serial_blas(), Runner(threads) as runner, progress("Aligning", 1) as advance:
@@ -130,7 +130,7 @@ def _solved(problems: list[Problem], run: Map) -> tuple[Problem, list[Candidate]
     return problem, finalists(problem, leading, run) if leading[0].raw_evidence > HINT else leading
 
 
-def _as_anchors(anchors: Any, n: int, m: int, open_ends: bool) -> Array:
+def _as_anchors(anchors: Any, n: int, m: int, open_ends: bool, rigid: bool) -> Array:
     points = as_numbers([] if anchors is None else anchors, "anchors")
     if not points.size:
         return np.empty((0, 2))
@@ -144,4 +144,16 @@ def _as_anchors(anchors: Any, n: int, m: int, open_ends: bool) -> Array:
             a, b = points[k - 1]
             raise WarpwiseError(f"The anchors ({a:g}, {b:g}) and ({i:g}, {j:g}) do not both move forwards. Drop one.")
     corners = (points == 0).all(1) | (points == (n - 1, m - 1)).all(1)
+    edges = points[((points == 0) | (points == (n - 1, m - 1))).any(1) & ~corners]
+    if len(edges) and not open_ends:
+        i, j = edges[0]
+        raise WarpwiseError(
+            f"The anchor ({i:g}, {j:g}) says that the series do not start and end together. Open the ends."
+        )
+    if rigid and len(points) > 2:
+        centred = points - points.mean(0)
+        if (miss := np.abs(centred @ np.linalg.svd(centred, full_matrices=False)[2][1]).max()) > 2:
+            raise WarpwiseError(
+                f"The anchors lie up to {miss:.0f} samples off a straight line. Mend one, or drop rigid."
+            )
     return points if open_ends else points[~corners]

@@ -58,7 +58,13 @@ def alignment_of(x: Array, y: Array, problem: Problem, warp: Warp, **found: Any)
     def curve(deviations: float) -> Array:
         """(2, points): the rising curve of the user's indices, carried on past its ends."""
         d = warp.d + deviations * warp.std
-        points = np.maximum.accumulate([warp.s + d, warp.s - d], axis=1) * problem.steps[:, None]
+        points = np.array([warp.s + d, warp.s - d])
+        if not frame.rigid:  # Between two anchors a curve may overshoot a little, and must not pass either.
+            bounds = np.r_[[[-np.inf] * 2], frame.pins, [[np.inf] * 2]].T
+            low = bounds[:, np.searchsorted(frame.pinned.s, warp.s, "right")]
+            high = bounds[:, np.searchsorted(frame.pinned.s, warp.s) + 1]
+            points = np.where(low == high, low, np.clip(points, low + 1e-6, high - 1e-6))
+        points = np.maximum.accumulate(points, axis=1) * problem.steps[:, None]
         if not frame.open_ends:
             points = np.c_[np.zeros(2), np.clip(points, 0, last)[:, 1:-1], last]
         onwards = 2 * (points[:, -1] - points[:, 0] + 1e-9) * (frame.n + frame.m) / (warp.s[-1] - warp.s[0])

@@ -42,7 +42,10 @@ def time_scale(series: Array) -> float:
 
 def _manageable(series: Array) -> Array:
     """Free of units and of wild outliers. Many channels become the mixtures of them that are least like noise."""
-    series = standardised(np.clip(standardised(series), -8, 8))
+    spared = len(series) // 100 + 1
+    low, high = np.sort(series, axis=0)[[min(spared, len(series) - 1), -1 - min(spared, len(series) - 1)]]
+    room = np.where(high > low, high - low, np.inf)  # A channel that is almost always still keeps its few events.
+    series = standardised(np.clip(series, low - room, high + room))
     if series.shape[1] <= 3 * CHANNELS:
         return series
     axes = np.linalg.svd(smoothed(series, 1.0)[:: len(series) // 3000 + 1], full_matrices=False)[2]

@@ -94,7 +94,7 @@ def _near_anchors(frame: Frame, knots: Array, reference: Array, lattice: Lattice
     misses = np.zeros((len(moves), len(shifts)))
     for s, d in zip(frame.pinned.s, frame.pinned.d):
         misses += (np.interp(s, knots, reference) + shifts + moves[:, None] * (s - knots[0]) / np.ptp(knots) - d) ** 2
-    return np.exp(np.maximum((misses.min() - misses) / (0.5 * lattice.step**2), -400))
+    return np.exp(np.maximum((misses.min() - misses) / (0.5 * max(lattice.step, 0.5) ** 2), -400))
 
 
 def _log_chance_of_pins(frame: Frame, lattice: Lattice, spread: float) -> float:

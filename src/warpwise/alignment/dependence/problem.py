@@ -102,7 +102,7 @@ def likely_rates(x: View, y: View, frame: Frame, given: float | None) -> list[fl
     stretch = (frame.m - 1) / (frame.n - 1)
     if not frame.open_ends:
         return [stretch]
-    if len(frame.anchors) > 1:
+    if frame.anchors_show_rate:
         return [float(np.divide(*np.ptp(frame.anchors, axis=0)[::-1]))]
     if given:
         return [given]

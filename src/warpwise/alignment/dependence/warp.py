@@ -61,6 +61,11 @@ class Frame:
     def pinned(self) -> Warp:
         return Warp.through(*self.pins.T)
 
+    @property
+    def anchors_show_rate(self) -> bool:
+        """Anchors close together say little of the overall speed: each may be a sample off."""
+        return len(self.anchors) > 1 and bool((np.ptp(self.anchors, axis=0) / (self.n, self.m)).max() > 0.2)
+
     @cached_property
     def _through_pins(self) -> PchipInterpolator:
         return PchipInterpolator(self.pinned.s, self.pins)
@@ -108,7 +113,7 @@ class Frame:
         s = np.linspace(max(first, warp.s[0]), max(min(last, warp.s[-1]), max(first, warp.s[0]) + 1), 100)
         slope = np.median((warp.at(s[50:]) - warp.at(s[:50])) / (s[50:] - s[:50]))
         points = self.pinned if len(self.pins) else Warp(s, warp.at(s), s)
-        if len(self.pins) > 1:
+        if self.anchors_show_rate:
             slope = np.polyfit(points.s, points.d, 1)[0]
         slope, ends = np.clip(slope, -0.95, 0.95), np.array([0, (self.n + self.m) / 2])
         offset = (np.mean if len(self.pins) else np.median)(points.d - slope * points.s)
