@@ -108,6 +108,14 @@ def test_open_ends_match_only_the_shared_stretch():
     assert found.to_x(["a"] * len(truth))[[0, -1]].tolist() == [None, "a"]
 
 
+def test_open_ends_on_a_repeating_signal_need_an_anchor(rng):
+    phase = 2 * np.pi * 30 * varying_clock(rng, 1500, 0.05)
+    x, y = (wave + rng.normal(0, 0.1, 1500) for wave in (np.sin(phase) + np.sin(2 * phase) / 2, np.sin(phase)))
+    unsure, anchored = (ww.align(x[:1000], y[400:], open_ends=True, anchors=a) for a in (None, [(600, 200)]))
+    assert not unsure.reliable and np.nanmin(unsure.x_index_std) > 100
+    assert anchored.reliable and anchored.x_index[50] == pytest.approx(450, abs=3)
+
+
 @pytest.mark.parametrize("open_ends", [False, True])
 def test_anchors_are_met(rng, open_ends):
     x, y, truth = non_gaussian(0.6)

@@ -59,6 +59,11 @@ FORMS = {
     "time zones": clocked("when", STAMPS.tz_localize("Europe/Paris")),
     "times over midnight": clocked("when", STAMPS.strftime("%H:%M:%S.%f")),
     "date and time apart": TABLE.assign(date=STAMPS.date, time=STAMPS.time).to_csv(index=False),
+    "zone names": clocked("when", STAMPS.strftime("%Y-%m-%d %H:%M:%S.%f CET")),
+    "compact dates": clocked("when", STAMPS.strftime("%Y%m%d%H%M%S")),
+    "unix times last": TABLE.assign(logged_at=1.7e12 + 20 * np.arange(40) + np.arange(40) % 2).to_csv(index=False),
+    "a clock rounded away": clocked("timestamp", ["1.70968E+12"] * 40),
+    "a date in parts": TABLE.assign(day=STAMPS.day, hour=STAMPS.hour, second=STAMPS.second).to_csv(index=False),
     "labels": TABLE.assign(activity="sit down; then, stand").to_csv(index=False),
     "a rate written once": lines("rate," + HEADER, "125," + LINES[0], ["," + line for line in LINES[1:]]),
 }
@@ -116,6 +121,14 @@ def test_columns_by_name_or_number(read):
         read(PLAIN, columns=["knee"])
 
 
+def test_day_and_month_are_told_by_the_steps_or_left_as_written(read):
+    months = read(clocked("date", pd.date_range("2020-01-01", periods=40, freq="MS").strftime("%d/%m/%Y")))
+    assert months.clock.times[1] == 31 * 86400
+    clock = read(clocked("date", STAMPS.shift(1, "h").strftime("%d/%m/%Y %H:%M:%S.%f"))).clock
+    assert clock.began is None and clock.written(np.array([0.25]))[0] == "06/03/2024 00:59:50.250000"
+    assert read(clocked("time", 45356.42 + np.arange(40) / 64 / 86400)).step == pytest.approx(1 / 64, rel=1e-3)
+
+
 def test_short_gaps_are_filled_and_reported(read):
     recording = read("time,a,b\n0,,0\n1,1,NA\n2,2,4\n3,0,1\n")
     assert recording.values.tolist() == [[1, 0], [1, 2], [2, 4], [0, 1]]
@@ -143,13 +156,16 @@ def test_an_uneven_clock_is_resampled(read):
         (lines(HEADER, LINES, "1,2,3"), "line 42 has 3 cells"),
         (lines(HEADER, LINES, ["1,"] * 11, LINES), "line 42.*11 values in a row"),
         (lines(FORMS["labels"].strip(), "1,2,Total"), "summary row"),
-        ('a,b\n"1,234",5\n"2,345",2\n"1,111",7\n', "thousands comma"),
+        ('a,b\n"1,234",5\n"2,345",2\n"1,111",7\n', "thousands mark"),
+        ("Zeit;a\n0;950\n1;1.020\n2;980\n3;1.100\n", "1.020.*thousands mark"),
+        (clocked("ts", 1.7e12 - np.arange(40) ** 1.1), "earlier"),
+        (clocked("millis", (65000 + 20 * np.arange(40)) % 65536), "earlier"),
         ("a,b\n1.5 kg,5\n2.5 kg,2\n0.5 kg,7\n", "1.5 kg"),
         (clocked("time", np.r_[0:20, 5:25]), "line 22.*earlier"),
         (clocked("time", np.r_[0:20, 1e9 : 1e9 + 20]), "line 22.*gap"),
         (b"\0\1\2\3\xff" * 50, "binary"),
     ],
-    ids=range(15),
+    ids=range(18),
 )
 def test_faults_are_named(read, content, words):
     with pytest.raises(ww.WarpwiseError, match=words):

@@ -172,6 +172,8 @@ def test_formats_agree(template, tmp_path):
     write_mobisig(tmp_path / "a.csv", own)
     table = pd.DataFrame(own).rename(columns={"x": "X [mm]", "time": "Time (s)"})
     table.assign(**{"Time (s)": own["time"] / 1000}).to_csv(tmp_path / "b.csv", sep=";", decimal=",")
+    pd.DataFrame(part(own, slice(None, None, 2))).rename(columns={"time": "Zeit"}).to_csv(tmp_path / "d.csv")
+    assert read(tmp_path / "d.csv").time[1] == 0.02
     for name in ("a.TXT", "a.HWR", "a.csv", "b.csv"):
         assert template.verify(read(tmp_path / name)).score == pytest.approx(template.verify(own).score, abs=1)
     (tmp_path / "c.txt").write_text("1 2 3\n4 5 7\n")

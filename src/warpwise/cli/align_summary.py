@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from warpwise.alignment.result import Alignment
+from warpwise.files.clock import Clock
 from warpwise.files.recording import Recording
 
 
@@ -25,12 +26,41 @@ def outcome(found: Alignment, x: Recording, y: Recording) -> dict[str, Any]:
     if found.offset is not None and found.drift is not None:
         summary |= {"offset_samples": found.offset, "drift_samples": found.drift}
         if x.clock and y.clock and x.step and y.step:
-            starts = [clock.times[0] * (clock.stated_unit or 1) for clock in (x.clock, y.clock)]
-            origins = [clock.origin.timestamp() if clock.origin else 0 for clock in (x.clock, y.clock)]
             summary["y_starts_after_seconds"] = found.offset * x.step
-            summary["offset_seconds"] = origins[0] - origins[1] + starts[0] - starts[1] + found.offset * x.step
             summary["drift"] = (1 + found.drift) * x.step / y.step - 1
+            if (ahead := _reads_ahead(x.clock, y.clock)) is not None:
+                summary["offset_seconds"] = ahead + found.offset * x.step
+    elif not found.parameters.get("open_ends") and x.clock and y.clock and x.clock.began and y.clock.began and x.step:
+        late, duration = y.clock.began - x.clock.began, x.step * len(x.values)
+        if 0.01 * duration < abs(late) < duration:
+            summary["clocks_start_apart"] = abs(late)
     return summary
+
+
+def _reads_ahead(x: Clock, y: Clock) -> float | None:
+    """How many seconds more x's clock reads at its first row than y's at its own, if the two can be compared."""
+    if x.began is not None and y.began is not None:
+        return x.began - y.began
+    if any(clock.began is not None or clock.origin is not None for clock in (x, y)):
+        return None
+    return float(x.times[0] * (x.stated_unit or 1) - y.times[0] * (y.stated_unit or 1))
+
+
+def _rigid_lines(summary: dict[str, Any]) -> list[str]:
+    if "drift" not in summary:
+        return [
+            f"Offset: y starts at sample {summary['offset_samples']:.2f} of x.",
+            f"Drift: x takes {1 + summary['drift_samples']:.6f} samples for each of y's.",
+        ]
+    late, ahead, drift = summary["y_starts_after_seconds"], summary.get("offset_seconds"), summary["drift"]
+    reads = (
+        "" if ahead is None else f" Its clock then reads {abs(ahead):.4f} s {'less' if ahead > 0 else 'more'} than x's."
+    )
+    return [
+        f"Offset: y starts {abs(late):.4f} s {'after' if late >= 0 else 'before'} x does.{reads}",
+        f"Drift: x's clock {'gains' if drift >= 0 else 'loses'} {abs(1e6 * drift):,.0f} ppm on y's, which comes to "
+        f"{abs(drift) * np.ptp(summary['y_range']):.1f} rows of y over the match.",
+    ]
 
 
 def outcome_lines(summary: dict[str, Any]) -> list[str]:
@@ -56,17 +86,13 @@ def outcome_lines(summary: dict[str, Any]) -> list[str]:
     lines = [f"Aligned{'' if method == 'align' else f' by {method}'}: {detail}."]
     if chosen.get("open_ends"):
         lines.append("Rows {} to {} of x match rows {} to {} of y.".format(*summary["x_range"], *summary["y_range"]))
-    if "offset_seconds" in summary:
+    if "offset_samples" in summary:
+        lines += _rigid_lines(summary)
+    if "clocks_start_apart" in summary:
         lines.append(
-            f"Offset: y starts {summary['y_starts_after_seconds']:.4f} s after x does; "
-            f"its clock then reads {summary['offset_seconds']:.4f} s less than x's."
+            f"CHECK: both were taken to start together, but their clocks overlap and start "
+            f"{summary['clocks_start_apart']:.3g} s apart. If that is so, give --rigid or --open-ends."
         )
-        lines.append(
-            f"Drift: x's clock gains {1e6 * summary['drift']:,.0f} ppm ({100 * summary['drift']:.3f}%) on y's."
-        )
-    elif "offset_samples" in summary:
-        lines.append(f"Offset: y starts at sample {summary['offset_samples']:.2f} of x.")
-        lines.append(f"Drift: x takes {1 + summary['drift_samples']:.6f} samples for each of y's.")
     if method == "align" and summary["reliable"]:
         lines.append(f"Reliable. A typical time has a standard deviation of {summary['typical_std']:.2g} rows of y.")
     elif method == "align":

@@ -75,7 +75,15 @@ def _separate(folder: Path) -> None:
     strides, out, plot = folder / "strides", folder / "separated", folder / "separated.png"
     tables = [{"knee": angles[:, 0].round(1), "hip": angles[:, 1].round(1)} for angles in gait_cycles()]
     write_all({strides / f"stride{k}.csv": table_writer(table) for k, table in enumerate(tables)})
-    _show("Twenty strides, one with a stiff knee and one slow:", "separate", strides, "--out", out, "--plot", plot)
+    _show(
+        "Twenty strides, among them one with a stiff knee and a slow one:",
+        "separate",
+        strides,
+        "--out",
+        out,
+        "--plot",
+        plot,
+    )
     separate([strides], out=out, plot=plot)
 
 

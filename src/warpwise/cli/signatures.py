@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 import warpwise as ww
-from warpwise.cli.report import Json, Plot, Workers, note_lines, report
+from warpwise.cli.report import Json, Plot, Workers, note_lines, report, some
 from warpwise.errors import WarpwiseError
 
 
@@ -32,6 +32,12 @@ def _files(sources: list[Path]) -> list[Path]:
     from warpwise.signatures.formats import ENDINGS
 
     return listed_files(sources, ENDINGS)
+
+
+def _untimed(signatures: list[ww.signatures.Signature]) -> list[str]:
+    """HWR files have no stamps, but a known rate."""
+    guessed = [s.name for s in signatures if not s.timed and not s.name.lower().endswith(".hwr")]
+    return [f"{some(guessed, 3)}: no column of times, so 100 points a second were assumed."] if guessed else []
 
 
 def enroll(
@@ -65,11 +71,11 @@ def enroll(
         "channels": ["x", "y", "time", *template.channels],
         "threshold": template.limit(),
         "odd": [template.references[k].name for k in template.odd],
-        "notes": template.notes,
+        "notes": template.notes + _untimed(references),
         "written": [str(out)],
     }
     heading = f"Enrolled {summary['references']} references, with {', '.join(summary['channels'])}."
-    report(summary, [heading, *note_lines(template.notes)], as_json)
+    report(summary, [heading, *note_lines(summary["notes"])], as_json)
 
 
 def verify(
@@ -86,7 +92,8 @@ def verify(
     files = _files(signatures)
     check_outputs([(plot, PICTURES)], [template, *files])
     loaded = ww.signatures.load(template)
-    verdicts = {str(f): loaded.verify(ww.signatures.read(f), strictness=strictness, threshold=threshold) for f in files}
+    asked = [ww.signatures.read(file) for file in files]
+    verdicts = {s.name: loaded.verify(s, strictness=strictness, threshold=threshold) for s in asked}
     if plot:
         from warpwise.plots.canvas import picture_writer
         from warpwise.plots.signatures import draw_verdicts
@@ -103,7 +110,8 @@ def verify(
         for name, v in verdicts.items()
     ]
     accepted = all(verdicts.values())
-    report({"accepted": accepted, "verdicts": rows, "written": [str(plot)] if plot else []}, lines, as_json)
+    summary = {"accepted": accepted, "verdicts": rows, "notes": _untimed(asked), "written": [str(plot)] if plot else []}
+    report(summary, lines + note_lines(_untimed(asked)), as_json)
     if not accepted:
         raise typer.Exit(1)
 

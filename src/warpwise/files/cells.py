@@ -23,8 +23,11 @@ _NUMERIC = re.compile(r"[-+(<>$€£ ]*(?:[\d.,'’ ]*\d[.)\-%° ]*|\d*[.,]\d+ ?
 _COMPLEX = re.compile(r"\(?[-+\d.e]*\d[ij]\)?", re.I)
 _TIME_OF_DAY = r"(\d+):(\d\d)(?::(\d\d))?([.,:]\d+)?(?: ?([ap])\.?m\.?)?"
 _DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}|\d{1,2}[- ][^\W\d]{3,9}\.?[- ]\d{2,4}|[^\W\d]{3,9}\.? \d{1,2},? \d{4}"
+_ZONE_NAME = r"(?-i:[A-Z]{1,4}T)(?:[+-][\d:]+)?"
+COMPACT_DATE = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:[0-2]\d[0-5]\d[0-5]\d)?")
 _TIME = re.compile(
-    rf"(?:(?:{_DATE})(?:[T ,_]+{_TIME_OF_DAY})?|(?:\d+ days? )?{_TIME_OF_DAY}) ?(?:Z|UTC|[+-][\d:]+)?", re.I
+    rf"(?:(?:{_DATE})(?:[T ,_]+{_TIME_OF_DAY})?|(?:\d+ days? )?{_TIME_OF_DAY}) ?(?:Z|UTC|[+-][\d:]+|{_ZONE_NAME})?",
+    re.I,
 )
 
 
@@ -83,13 +86,14 @@ def to_seconds(cells: Sequence[str]) -> list[tuple[Array, pd.Timestamp | None]]:
 
     There are two where a date could have its day or its month first. Times of day have no such moment.
     """
-    first = next(cell for cell in cells if is_time(cell))
+    first = next(cell for cell in cells if is_time(cell) or COMPACT_DATE.fullmatch(cell))
     if re.fullmatch(_TIME_OF_DAY, first, re.I):
         seconds = np.array([_since_midnight(cell) for cell in cells])
         known = np.isfinite(seconds)
         seconds[known] += 86400 * np.r_[0, np.cumsum(np.diff(seconds[known]) < -43200)]
         return [(seconds, None)]
     text = pd.Series(cells, dtype=object).str.replace(r"(:\d\d:\d\d)[,:](\d+)", r"\1.\2", regex=True)
+    text = text.str.replace(rf"(?<=\d) ?{_ZONE_NAME}$", "", regex=True)  # Such names are ambiguous, and move no step.
     if "day" in first:
         return [(pd.to_timedelta(text, errors="coerce").dt.total_seconds().to_numpy(), None)]
     readings: list[tuple[Array, pd.Timestamp | None]] = []

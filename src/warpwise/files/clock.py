@@ -26,6 +26,7 @@ class Clock:
     column: Column
     times: Array  # for each row, in the column's own unit; in seconds for dates and times of day
     origin: pd.Timestamp | None = None  # the moment that dates count from
+    spelling: str | None = None  # how to write dates back, where day and month could be either way round
 
     @cached_property
     def counts_rows(self) -> bool:
@@ -43,10 +44,20 @@ class Clock:
         for pattern, unit in _UNITS.items():
             if _has(words, pattern):
                 return unit
-        since_1970 = [unit for unit in (1, 1e-3, 1e-6, 1e-9) if 9e8 < self.times[0] * unit < 4e9]
-        if since_1970:
-            return since_1970[0]
-        return 1.0 if not self.counts_rows and np.diff(self.times).mean() < 0.5 else None  # Only seconds run so fine.
+        step = np.diff(self.times).mean()
+        if 2e4 < self.times[0] < 8e4 and step < 5e-5:
+            return 86400.0  # a spreadsheet's serial dates
+        return _unix_unit(self.times) or (
+            1.0 if not self.counts_rows and step < 0.5 else None
+        )  # Only seconds run so fine.
+
+    @property
+    def began(self) -> float | None:
+        """The Unix time of the first row, where the clock tells it."""
+        if self.origin is not None:
+            return None if self.spelling else self.origin.timestamp() + float(self.times[0])
+        unit = _unix_unit(self.times)
+        return float(self.times[0]) * unit if unit else None
 
     @property
     def shown(self) -> Array:
@@ -90,7 +101,8 @@ class Clock:
         if self.column.kind != "time":
             return times
         if self.origin is not None:
-            return (self.origin + pd.to_timedelta(times, "s").round("us")).to_numpy(object)
+            stamps = self.origin + pd.to_timedelta(times, "s").round("us")
+            return (stamps.strftime(self.spelling) if self.spelling else stamps).to_numpy(object)
         micro = np.rint(np.nan_to_num(times) * 1e6).astype(np.int64)
         text = [f"{t // 3_600_000_000:02}:{t // 60_000_000 % 60:02}:{t % 60_000_000 / 1e6:09.6f}" for t in micro]
         return np.where(np.isnan(times), "", text).astype(object)
@@ -106,29 +118,44 @@ def as_clock(column: Column, first: bool, alone: bool) -> Clock | None:
     )
     if not certain and column.parsed[1] is not None:
         return None
-    times, origin = read_times(column) if column.kind == "time" else (column.numbers, None)
+    times, origin, spelling = read_times(column) if column.kind == "time" else (column.numbers, None, None)
     known = np.flatnonzero(np.isfinite(times))
     steps = np.diff(times[known])
     if not steps.any():
         return None
     if not certain:
-        rising = np.mean(steps >= 0) >= 0.95 and np.count_nonzero(steps) > 1 and steps.sum() > 0
-        if not rising or 2 * len(known) < len(times):
+        ups, downs = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+        if min(ups, downs) > 0.05 * max(ups, downs) or ups + downs < 2 or 2 * len(known) < len(times):
             return None
-        if not _has(words, "|".join([_TIMES, "t", "ts"])) and not (
-            len(words) == 1 and _has(words, "|".join([_COUNTS, *_UNITS]))
-        ):
-            # Without a telling name, only its regularity gives a clock away.
-            usual = np.median(steps)
-            if alone or usual <= 0 or steps.min() < 0 or not _regular(steps, usual, first):
-                return None
+        told = _has(words, f"{_TIMES}|ts") or (len(words) == 1 and _has(words, "|".join(_UNITS)))
+        hinted = _has(words, "t") or (len(words) == 1 and _has(words, _COUNTS))  # T may be a falling temperature.
+        # Without a telling name or Unix times, only its regularity gives a clock away.
+        steady = not (alone or downs) and np.median(steps) > 0 and _regular(steps, np.median(steps), first)
+        if not (told or (hinted and ups > downs) or steady or (_unix_unit(times[known]) and not alone)):
+            return None
     if steps.min() < 0:
         raise column.fault(
             known[np.argmax(steps < 0) + 1], f"is earlier than the time before it. Sort the rows, or {ignore(column)}"
         )
     if known[0] > 0 or known[-1] < len(times) - 1:
         raise column.fault(0 if known[0] else len(times) - 1, f"is no time. Mend that row, or {ignore(column)}")
-    return Clock(column, np.interp(np.arange(len(times)), known, times[known]), origin)
+    return Clock(column, np.interp(np.arange(len(times)), known, times[known]), origin, spelling)
+
+
+def is_time_label(column: Column) -> bool:
+    """A column that tells the time but is no clock: one that never moves, or one part of a date spread over several."""
+    parts = [
+        c
+        for c in column.table.columns
+        if re.fullmatch(r"year|month|day|hour|min(ute)?|(milli)?sec(ond)?", folded(c.name))
+    ]
+    stuck = column.parsed[1] is None and len(np.unique(column.parsed[0])) == 1
+    return (len(parts) > 2 and column in parts) or (stuck and _has(_words(column.name), f"{_TIMES}|ts"))
+
+
+def _unix_unit(times: Array) -> float | None:
+    """The unit in seconds, if the numbers are times since 1970 that lie within a year of each other."""
+    return next((u for u in (1, 1e-3, 1e-6, 1e-9) if 9e8 < times[0] * u < 4e9 and np.ptp(times) * u < 3e7), None)
 
 
 def ignore(column: Column) -> str:
@@ -147,20 +174,26 @@ def _regular(steps: Array, usual: float, first: bool) -> bool:
     )
 
 
-def read_times(column: Column) -> tuple[Array, pd.Timestamp | None]:
-    """A column of dates or times of day as seconds, and the moment that they count from."""
+def read_times(column: Column) -> tuple[Array, pd.Timestamp | None, str | None]:
+    """A column of dates or times of day, as a Clock's times, origin and spelling."""
     text = list(column.cells)
     present = np.array([not cells.is_missing(cell) for cell in text])
 
-    def doubt(reading: tuple[Array, object]) -> tuple[int, int, float]:
-        """Of two readings of a date, the right one reads more rows, steps back less, and spans less time."""
+    def doubt(reading: tuple[Array, object]) -> tuple[int, int, bool, float]:
+        """Of two readings of a date, the right one reads more rows, steps back less, jumps less, and spans less."""
         known = reading[0][np.isfinite(reading[0])]
-        return -len(known), int(np.sum(np.diff(known) < 0)), float(np.ptp(known)) if len(known) else 0.0
+        steps = np.diff(np.unique(known))
+        jumps = len(steps) > 1 and steps.max() > 5 * np.median(steps)
+        return -len(known), int(np.sum(np.diff(known) < 0)), bool(jumps), round(float(steps.sum()), 3)
 
-    seconds, origin = min(cells.to_seconds(text), key=doubt)
+    readings = sorted(cells.to_seconds(text), key=doubt)
+    seconds, origin = readings[0]
     if (unread := present & np.isnan(seconds)).any():
-        raise column.fault(int(unread.argmax()), f"is not a time. Mend the cell, or {ignore(column)}")
-    return seconds, origin
+        advice = f"Write times as 2024-03-05 14:00:00.5, or {ignore(column)}"
+        raise column.fault(int(unread.argmax()), f"is not a time that can be read. {advice}")
+    either = origin != readings[-1][1] and doubt(readings[0]) == doubt(readings[-1])
+    mark = re.search(r"[-/.]", text[int(present.argmax())])
+    return seconds, origin, f"%m{mark[0]}%d{mark[0]}%Y %H:%M:%S.%f" if either and mark else None
 
 
 def _grain(steps: Array) -> float:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from warpwise.errors import WarpwiseError
-from warpwise.files.clock import Clock, as_clock, ignore
+from warpwise.files.clock import Clock, as_clock, ignore, is_time_label
 from warpwise.files.table import Column, Table, bare_name, folded, read_table
 from warpwise.series import Array, as_series, wide
 
@@ -158,7 +158,9 @@ def recording_of(table: Table, columns: Names | None, labels: list[Column], wide
     for column in valued:
         # A chosen column is a clock only if its name or its dates say so, however evenly it rises.
         clock = (
-            None if column in labels else as_clock(column, column is valued[0], len(valued) == 1 or column in chosen)
+            None
+            if column in labels or (column.kind == "number" and is_time_label(column))
+            else as_clock(column, column is valued[0], len(valued) == 1 or column in chosen)
         )
         if clock:
             clocks.append(clock)
@@ -172,7 +174,11 @@ def recording_of(table: Table, columns: Names | None, labels: list[Column], wide
                 f"{table.file}: column {column.name!r} is {part}, so it cannot be a channel. Choose others."
             )
     rest = [column for column in table.columns if column not in timing and column not in chosen]
-    labels = [column for column in rest if column in labels or column.kind != "number" or _is_sparse(column)]
+    labels = [
+        column
+        for column in rest
+        if column in labels or column.kind != "number" or _is_sparse(column) or is_time_label(column)
+    ]
     channels = chosen or [column for column in rest if column not in labels]
     if not channels:
         raise WarpwiseError(f"{table.file} has no channels: each of its columns is a clock or a label.")

@@ -46,8 +46,8 @@ class Column:
         """The values, with NaN for missing ones."""
         values, bad = self.parsed
         if self.mark is None:
-            row = next(row for row, cell in enumerate(self.cells) if "," in cell)
-            raise self.fault(row, "could have a decimal comma or a thousands comma. Save it without thousands marks")
+            row = next(row for row, cell in enumerate(self.cells) if "," in cell or "." in cell)
+            raise self.fault(row, "could have a decimal mark or a thousands mark. Save it without thousands marks")
         if bad is not None:
             raise self.fault(bad, "is not a finite number. Mend or empty the cell, or name the column in --labels")
         return values
@@ -150,7 +150,7 @@ def _table_in(grid: Grid, file: Path) -> Table:
 
 def _kind(column: list[str]) -> Literal["number", "time", "text"]:
     if cells.all_simple(column):
-        return "number"
+        return "time" if all(map(cells.COMPACT_DATE.fullmatch, column)) else "number"
     known = [cell for cell in column if not cells.is_missing(cell)][:2000]
     if 2 * sum(map(cells.is_value, known)) < len(known) or not known:
         return "text"
@@ -230,6 +230,11 @@ def _distinct(names: list[str]) -> list[str]:
     return [str(k) if not name else f"{name}_{k}" if name in names[:k] else name for k, name in enumerate(names)]
 
 
+def _hundreds_beside_points(column: list[str]) -> bool:
+    """As in 980 and 1.020, where the point may well mark thousands."""
+    return any("." in cell for cell in column) and any(re.fullmatch(r"-?\d{3}", cell) for cell in column)
+
+
 def _choose_decimal_marks(table: Table, separator: str) -> None:
     """By each column's own cells where they tell, or else by the other columns', or else by the separator."""
     numeric = [column for column in table.columns if column.kind == "number"]
@@ -239,5 +244,7 @@ def _choose_decimal_marks(table: Table, separator: str) -> None:
         commas = mark is None and any("," in cell for cell in column.cells)
         if mark is None and len(told) == 1:
             column.mark = next(iter(told))
+        elif mark is None and not commas and _hundreds_beside_points(list(column.cells)):
+            column.mark = None
         else:
             column.mark = mark or ("." if not commas else "," if separator == ";" else None)

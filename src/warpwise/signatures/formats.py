@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from warpwise.errors import WarpwiseError
-from warpwise.files.clock import read_times
+from warpwise.files.clock import as_clock, read_times
 from warpwise.files.table import Column, Table, bare_name, read_table
 from warpwise.series import Array
 from warpwise.signatures.signature import Signature
@@ -17,7 +17,7 @@ NAMES = {
     "x": "x|posx|xpos|xposition|positionx|xcoordinate",
     "y": "y|posy|ypos|yposition|positiony|ycoordinate",
     "time": "(?:t|time|timestamp|ms|seconds)(?:s|ms|us)?",
-    "pressure": "p|z|pressure|force",
+    "pressure": "p|z|pressure|force|druck|pression|presión",
     "azimuth": "azimuth|az",
     "altitude": "altitude|alt",
     "stroke": "stroke|strokeid",
@@ -45,7 +45,9 @@ def _columns(table: Table) -> dict[str, Column]:
         spelled = {re.sub(r"[\W_]", "", bare_name(column.name)): column for column in reversed(table.columns)}
         found = {key: spelled[name] for key, names in NAMES.items() for name in spelled if re.fullmatch(names, name)}
         if "x" in found and "y" in found:
-            return found
+            clocks = (as_clock(c, c is table.columns[0], False) for c in table.columns if c not in found.values())
+            clock = None if "time" in found else next((c for c in clocks if c and not c.counts_rows), None)
+            return found | ({"time": clock.column} if clock else {})
         names = ", ".join(column.name for column in table.columns)
         raise WarpwiseError(f"{table.file} needs columns named x and y, and best also time. It has: {names}.")
     if ending == ".hwr" and count == 3:

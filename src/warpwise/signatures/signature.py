@@ -36,6 +36,7 @@ class Signature:
     altitude: Array | None
     stroke: Array | None
     name: str
+    timed: bool  # whether time stamps were given
 
     def __init__(
         self,
@@ -55,6 +56,7 @@ class Signature:
         given = {"x": x, "y": y, "time": time, "pressure": pressure, "azimuth": azimuth, "altitude": altitude}
         fields = vars(self)
         fields["name"] = name = "" if name is None else str(name)
+        fields["timed"] = time is not None
         for key, values in (given | {"stroke": stroke}).items():
             if values is None and key not in ("x", "y"):
                 fields[key] = None

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from warpwise.alignment.dependence.answer import alignment_of, averaged
-from warpwise.alignment.dependence.choice import Map, finalists, leaders
+from warpwise.alignment.dependence.choice import Map, finalists, fits_a_cycle_away, leaders
 from warpwise.alignment.dependence.problem import Problem, View, likely_rates, problem_of, views
 from warpwise.alignment.dependence.refine import Candidate
 from warpwise.alignment.dependence.warp import Frame
@@ -103,7 +103,9 @@ def _answer(x: Array, y: Array, frame: Frame, rate: float | None, run: Map) -> A
     if best.evidence <= needed + 1.5 * (chance or 0):
         return _unknown(x, y, frame, rate, chosen)
     warp = averaged(problem, found)
-    # A relation can be real and yet fix no time: with open ends, a repeating signal fits as well a cycle away.
+    if fits_a_cycle_away(problem, best):
+        warp = warp._replace(std=np.hypot(warp.std, problem.frame.prior().std.max()))
+    # A relation can be real and yet fix no time.
     reliable = bool(np.percentile(warp.std, 35) < problem.scale)
     if not reliable and best.evidence < BEYOND_DOUBT:
         return _unknown(x, y, frame, rate, chosen)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from warpwise.alignment.dependence.beam import beam_warp
+from warpwise.alignment.dependence.features import repeats_after
 from warpwise.alignment.dependence.lines import likely_lines
 from warpwise.alignment.dependence.models import LINEAR, MODELS, Model
 from warpwise.alignment.dependence.problem import Problem
@@ -20,6 +21,7 @@ Map = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]
 
 SEARCHED = ("plain", "quadratic", "curved", "context", "curved_context")
 LEADERS = 3
+ALIKE = 0.7
 
 
 def leaders(problem: Problem, run: Map) -> list[Candidate]:
@@ -43,6 +45,24 @@ def finalists(problem: Problem, leading: list[Candidate], run: Map) -> list[Cand
     chosen += [c for c in tried if c.warp.apart(best.warp) > problem.scale / 3][:1]  # the strongest rival
     distinct = {id(c): c for c in chosen if c is best or c.raw_evidence > best.raw_evidence / 4}
     return _ranked(run(partial(polished, problem), distinct.values()))
+
+
+def fits_a_cycle_away(problem: Problem, best: Candidate) -> bool:
+    """Whether the warp, moved by one period of a repeating signal, explains each sample about as well.
+
+    Open ends then leave the cycle unknown. The evidence would only favour whichever gives the longest overlap.
+    """
+    period = repeats_after(problem.x.smooth) if problem.frame.open_ends and not len(problem.frame.pins) else None
+    if period is None:
+        return False
+
+    def density(candidate: Candidate) -> float:
+        return candidate.raw_evidence / (float(np.ptp(problem.frame.span(candidate.warp))) + 1)
+
+    # Moving x's time alone by a period moves both the mean time and the offset by half of one.
+    moved = [Warp(best.warp.s + shift, best.warp.d + shift, best.warp.std) for shift in (-period / 2, 0, period / 2)]
+    before, own, after = (density(refined(problem, started(problem, best.model, w), 3, wide=True)) for w in moved)
+    return max(before, after) > ALIKE * own
 
 
 def _promise(candidate: Candidate) -> float:

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.fft import irfft, rfft
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist
 
@@ -38,6 +39,14 @@ def evened(components: Array, floor: float = 0.02) -> Array:
 def time_scale(series: Array) -> float:
     """The samples over which a series changes by about its own size."""
     return float(np.sqrt((series.var(0).sum() + 1e-12) / (np.square(np.diff(series, axis=0)).mean(0).sum() + 1e-12)))
+
+
+def repeats_after(series: Array) -> int | None:
+    """The lag at which a centred series most resembles itself again, if it does."""
+    likeness = irfft(np.square(np.abs(rfft(series, 2 * len(series), axis=0))).sum(1))[: len(series) // 2]
+    unlike = int(np.argmax(likeness < 0))
+    lag = unlike + int(likeness[unlike:].argmax())
+    return lag if unlike and likeness[lag] > 0.2 * likeness[0] else None
 
 
 def _manageable(series: Array) -> Array:
