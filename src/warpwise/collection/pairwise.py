@@ -41,7 +41,7 @@ def pairwise(
     require_memory(8 * n * m, f"A matrix of {n:,} by {m:,} distances", "search finds the nearest without holding it.")
     # The blocks do not depend on the number of workers, and so neither does the last digit of any result.
     pairs = task.pairs_a_job()
-    size = min(np.sqrt(pairs), max(m / 8, LANES))
+    size = min(np.sqrt(pairs), max(m / 6, LANES))
     columns = by_length(task.second, size)
     rows = columns if own else by_length(task.first, min(pairs / len(columns[0]), max(n / 4, 1)))
     tiles = [(a, b) for a in range(len(rows)) for b in range(a + 1 if own else len(columns))]

@@ -47,9 +47,8 @@ class Clock:
         step = np.diff(self.times).mean()
         if 2e4 < self.times[0] < 8e4 and step < 5e-5:
             return 86400.0  # a spreadsheet's serial dates
-        return _unix_unit(self.times) or (
-            1.0 if not self.counts_rows and step < 0.5 else None
-        )  # Only seconds run so fine.
+        fine = not self.counts_rows and step < 0.5  # Only seconds run so fine.
+        return _unix_unit(self.times) or (1.0 if fine else None)
 
     @property
     def began(self) -> float | None:
@@ -123,16 +122,8 @@ def as_clock(column: Column, first: bool, alone: bool) -> Clock | None:
     steps = np.diff(times[known])
     if not steps.any():
         return None
-    if not certain:
-        ups, downs = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
-        if min(ups, downs) > 0.05 * max(ups, downs) or ups + downs < 2 or 2 * len(known) < len(times):
-            return None
-        told = _has(words, f"{_TIMES}|ts") or (len(words) == 1 and _has(words, "|".join(_UNITS)))
-        hinted = _has(words, "t") or (len(words) == 1 and _has(words, _COUNTS))  # T may be a falling temperature.
-        # Without a telling name or Unix times, only its regularity gives a clock away.
-        steady = not (alone or downs) and np.median(steps) > 0 and _regular(steps, np.median(steps), first)
-        if not (told or (hinted and ups > downs) or steady or (_unix_unit(times[known]) and not alone)):
-            return None
+    if not certain and (2 * len(known) < len(times) or not _runs_like_a_clock(times[known], words, first, alone)):
+        return None
     if steps.min() < 0:
         raise column.fault(
             known[np.argmax(steps < 0) + 1], f"is earlier than the time before it. Sort the rows, or {ignore(column)}"
@@ -140,6 +131,19 @@ def as_clock(column: Column, first: bool, alone: bool) -> Clock | None:
     if known[0] > 0 or known[-1] < len(times) - 1:
         raise column.fault(0 if known[0] else len(times) - 1, f"is no time. Mend that row, or {ignore(column)}")
     return Clock(column, np.interp(np.arange(len(times)), known, times[known]), origin, spelling)
+
+
+def _runs_like_a_clock(times: Array, words: list[str], first: bool, alone: bool) -> bool:
+    steps = np.diff(times)
+    ups, downs, usual = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0), np.median(steps)
+    if min(ups, downs) > 0.05 * max(ups, downs) or ups + downs < 2:
+        return False
+    if _has(words, f"{_TIMES}|ts") or (len(words) == 1 and _has(words, "|".join(_UNITS))):
+        return True
+    if ups > downs and (_has(words, "t") or (len(words) == 1 and _has(words, _COUNTS))):  # T may be a temperature.
+        return True
+    # Without a telling name, only Unix times or regularity give a clock away.
+    return not alone and bool(_unix_unit(times) or (not downs and usual > 0 and _regular(steps, usual, first)))
 
 
 def is_time_label(column: Column) -> bool:
@@ -197,7 +201,7 @@ def read_times(column: Column) -> tuple[Array, pd.Timestamp | None, str | None]:
 
 
 def _grain(steps: Array) -> float:
-    """The largest amount that every step is a multiple of, to a millionth of the largest step."""
+    """The largest amount that every step is a multiple of, to five digits of the largest step."""
     if steps.max() <= 0:
         return 0.0
     tiny = 10.0 ** (np.floor(np.log10(steps.max())) - 4)

@@ -44,7 +44,7 @@ def align(
         rate: With open ends, about how many samples of y there are for each of x, if that is known.
         workers: The number of threads, which does not change the result.
 
-    If `reliable` is false on the result, the data did not show a warp, and the times are the uniform stretch.
+    Check `reliable` on the result. If no relation was found, the times are only the uniform stretch.
 
     >>> from warpwise.datasets import non_gaussian
     >>> pair = non_gaussian(0.6)

@@ -14,8 +14,11 @@ from warpwise.series import Array
 
 
 def averaged(problem: Problem, finalists: list[Candidate]) -> Warp:
-    """The mean over models, whose disagreement joins the spread. The less that the evidence can be trusted to the
-    nat, the more evenly they count. A rival far from the best widens the spread, but does not move the mean."""
+    """The mean over models, whose disagreement joins the spread.
+
+    Large evidence is not exact to the nat, so it is tempered. A rival far from the best widens the spread, but does
+    not move the mean.
+    """
     best = finalists[0]
     evidence = np.array([candidate.merit for candidate in finalists])
     weights = np.exp((evidence - best.merit) / (1 + 0.04 * best.merit))
@@ -83,11 +86,10 @@ def alignment_of(x: Array, y: Array, problem: Problem, warp: Warp, **found: Any)
         times += [np.clip(index, 0, last[other]), np.minimum(std, last[other] / 2)]
 
     along = middle.sum(0)
-    first, final = (
-        pick(np.interp(e, row, along) for e, row in zip(ends, middle))
-        for pick, ends in ((max, (0, 0)), (min, last[:, 0]))
-    )
-    first, final = (first, max(first, final)) if frame.open_ends else (0, last.sum())
+    first, final = 0.0, float(last.sum())
+    if frame.open_ends:  # From where the later series starts to where the earlier one stops.
+        first = max(float(np.interp(0, row, along)) for row in middle)
+        final = max(first, min(float(np.interp(end, row, along)) for end, row in zip(last[:, 0], middle)))
     inside = np.r_[first, along[(along > first) & (along < final)], final]
     path = path_through(*np.clip([np.interp(inside, along, row) for row in middle], 0, last))
     if frame.rigid:

@@ -21,7 +21,7 @@ Map = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]
 
 SEARCHED = ("plain", "quadratic", "curved", "context", "curved_context")
 LEADERS = 3
-ALIKE = 0.7
+ALIKE = 0.7  # of the evidence for each sample
 
 
 def leaders(problem: Problem, run: Map) -> list[Candidate]:

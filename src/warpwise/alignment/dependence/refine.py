@@ -124,9 +124,7 @@ def _without_lag(problem: Problem, candidate: Candidate) -> Candidate:
 def _widened(problem: Problem, candidate: Candidate) -> Candidate:
     """Where the data says little, as in a long rest, the doubt outgrows a fine lattice, and coarser ones take over."""
     lattice, relation, warp = _lattice(problem, candidate), None, candidate.warp
-    while (
-        cramped := warp.std > lattice.cells * lattice.step / 8
-    ).any() and lattice.cells * lattice.step < problem.length / 2:
+    while (band := lattice.cells * lattice.step) < problem.length / 2 and (cramped := warp.std > band / 8).any():
         relation = relation or _relation(problem, candidate)
         spacing = max(lattice.spacing, 30 * lattice.step)
         spread = min(candidate.spread * np.sqrt(spacing / candidate.spacing), USUAL_SLOPE)
