@@ -91,9 +91,10 @@ def test_enrolment_advises_refuses_and_names():
         enroll(GENUINE[:1])
     with pytest.raises(ww.WarpwiseError, match="Reference 0 and Reference 2 are identical"):
         enroll([*GENUINE[:2], GENUINE[0]])
-    mixed = enroll([*GENUINE[:4], Signature(**ww.datasets.signatures(seed=1)[0][0], name="stray")])
+    stranger = [table | {"x": -table["x"]} for table in ww.datasets.signatures(seed=1)[0]]  # writing leftwards
+    mixed = enroll([*GENUINE[:4], Signature(**stranger[0], name="stray")])
     assert mixed.odd == [4] and "stray does not resemble" in mixed.notes[0]
-    assert not any(mixed.verify(s) for s in ww.datasets.signatures(seed=1)[0][1:])
+    assert not any(mixed.verify(s) for s in stranger[1:])
     crowd = [part(ww.datasets.signatures(seed=seed)[0][0], slice(seed % 3 * 40, None)) for seed in range(15)]
     assert "all one person's" in (anyone := enroll(crowd[:5])).notes[0] and not any(map(anyone.verify, crowd[5:]))
 

@@ -26,6 +26,7 @@ from warpwise.signatures.verdict import Details, Drawing, Verdict
 
 METHODS: dict[str, type[Method]] = {"default": Dynamic, "sts": Sts}
 ADVISED, MOST = 5, 24  # references
+STRANGE = 0.65  # Other people's signatures lie further off than this, and a writer's own variants nearer.
 ODD = 1.9  # A reference this many times further from the others than they are from each other is odd.
 
 
@@ -54,7 +55,7 @@ class Template:
         traces = [trace_of(reference, self.channels) for reference in references]
         self._nearest = nearest = nearest_others(traces)
         self.odd = [k for k, own in enumerate(nearest) if own > ODD * np.median(np.delete(nearest, k))]
-        self._aside = [k for k in self.odd if nearest[k] > LOOSEST]
+        self._aside = [k for k in self.odd if nearest[k] > STRANGE]
         self._enrolled, self._traces = traces, [trace for k, trace in enumerate(traces) if k not in self._aside]
         self._habit = METHODS[method](self._traces, shape, nu)
 
