@@ -110,7 +110,10 @@ def _without_lag(problem: Problem, candidate: Candidate) -> Candidate:
     freed = Warp(knots, np.r_[ends[0], warp.at(inner), ends[1]], warp.std_at(knots))
     lattice = _lattice(problem, candidate, wide=True)
     lattice = lattice._replace(spreads=lattice.spreads[:1])
-    freed = posterior(problem.frame, _relation(problem, candidate), freed, lattice, candidate.lag, scale / 5).warp
+    # The data counts for more here, or the stiffer prior would pull a weakly held warp off it.
+    relation = _relation(problem, candidate)
+    relation = relation._replace(weight=2.5 * relation.weight)
+    freed = posterior(problem.frame, relation, freed, lattice, candidate.lag, scale / 5).warp
 
     lags = np.linspace(-6, 6, 241) * scale
     misses = (lags[:, None] - candidate.lag - freed.d[[0, -1]]) / np.hypot(freed.std[[0, -1]], scale / 8)
