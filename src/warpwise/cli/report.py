@@ -51,6 +51,11 @@ def recording_lines(title: str, summary: dict[str, Any]) -> list[str]:
     return lines + note_lines(summary["notes"])
 
 
+def collection_lines(summary: dict[str, Any]) -> list[str]:
+    lines = recording_lines("First file: ", summary["first_file"]) if summary["first_file"] else []
+    return lines + note_lines(summary["notes"])
+
+
 def note_lines(notes: list[str], most: int = 8) -> list[str]:
     more = [f"and {len(notes) - most} more, which --json lists"] * (len(notes) > most)
     return [f"   note: {note}" for note in notes[:most] + more]

@@ -16,9 +16,8 @@ from warpwise.cli.report import (
     Standardise,
     Wide,
     Workers,
+    collection_lines,
     listed,
-    note_lines,
-    recording_lines,
     report,
 )
 
@@ -70,7 +69,7 @@ def search(
         "queries": len(asked.series),
         "database": len(names),
         "method": method.value,
-        "first_file": held.model.summary() | {"notes": []} if held.model else None,
+        "first_file": held.first_file(),
         "notes": asked.notes + held.notes,
         "matches": matches,
         "written": [str(out)] if out else [],
@@ -79,8 +78,7 @@ def search(
 
 
 def _lines(summary: dict[str, Any], k: int) -> list[str]:
-    lines = recording_lines("First file: ", summary["first_file"]) if summary["first_file"] else []
-    lines += note_lines(summary["notes"])
+    lines = collection_lines(summary)
     lines.append(f"Searched {summary['database']:,} series for {summary['queries']:,} by {summary['method']}.")
     for match in summary["matches"][: SHOWN * k]:
         if match["rank"] == 1:

@@ -18,9 +18,8 @@ from warpwise.cli.report import (
     Standardise,
     Wide,
     Workers,
+    collection_lines,
     listed,
-    note_lines,
-    recording_lines,
     report,
     some,
 )
@@ -82,7 +81,7 @@ def separate(
     write_all(writers)
 
     summary = _summary(found, trials) | {"notes": read.notes + notes, "written": [str(file) for file in writers]}
-    summary["first_file"] = read.model.summary() | {"notes": []} if read.model else None
+    summary["first_file"] = read.first_file()
     report(summary, _lines(summary), as_json)
 
 
@@ -108,11 +107,9 @@ def _summary(found: ww.Separation, trials: list[Trial]) -> dict[str, Any]:
 
 
 def _lines(summary: dict[str, Any]) -> list[str]:
-    lines = recording_lines("First file: ", summary["first_file"]) if summary["first_file"] else []
     (shortest, longest), state = summary["lengths"], "converged" if summary["converged"] else "NOT converged"
     return [
-        *lines,
-        *note_lines(summary["notes"]),
+        *collection_lines(summary),
         f"Separated {summary['trials']} trial(s) of {shortest} to {longest} samples into a shape of "
         f"{summary['shape_length']} (nu {summary['nu']:.3g}, {state}).",
         f"Odd in shape: {some(summary['odd_in_shape'], 20) or 'none'}",

@@ -110,8 +110,13 @@ def verify(
         for name, v in verdicts.items()
     ]
     accepted = all(verdicts.values())
-    summary = {"accepted": accepted, "verdicts": rows, "notes": _untimed(asked), "written": [str(plot)] if plot else []}
-    report(summary, lines + note_lines(_untimed(asked)), as_json)
+    summary: dict[str, Any] = {
+        "accepted": accepted,
+        "verdicts": rows,
+        "notes": _untimed(asked),
+        "written": [str(plot)] if plot else [],
+    }
+    report(summary, lines + note_lines(summary["notes"]), as_json)
     if not accepted:
         raise typer.Exit(1)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,10 @@ class Collection:
     recordings: dict[str, Recording] = field(default_factory=dict)  # from tables, if they were asked to be kept
     model: Recording | None = None  # the first table, whose channels the others are matched to
     notes: list[str] = field(default_factory=list)
+
+    def first_file(self) -> dict[str, Any] | None:
+        """Which columns played which part in the first table. Its notes are among the collection's own."""
+        return self.model.summary() | {"notes": []} if self.model else None
 
 
 def natural(file: Path) -> list[str | int]:
