@@ -10,7 +10,7 @@ from scipy.io import loadmat
 
 import warpwise as ww
 from warpwise.alignment.paths import uniform_path
-from warpwise.series import resampled, sample_at
+from warpwise.core.arrays import resampled, sample_at
 
 
 @cache

@@ -9,7 +9,7 @@ import numpy as np
 from tslearn.barycenters import dtw_barycenter_averaging, softdtw_barycenter
 
 import warpwise as ww
-from warpwise.series import resampled
+from warpwise.core.arrays import resampled
 
 # A length, and the share of the two turns that is done at each share of it.
 PROBES = {

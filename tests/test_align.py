@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 
 import warpwise as ww
-from warpwise.alignment.open_ends import shared_path
-from warpwise.alignment.sweep import Sweep
+from warpwise.core.arrays import sample_at
 from warpwise.datasets import non_gaussian, smooth_curve, varying_clock
-from warpwise.series import sample_at
+from warpwise.elastic.open_ends import shared_path
+from warpwise.elastic.sweep import Sweep
 
 
 def views(rng, see, n=400, noise=0.1):
@@ -160,7 +160,7 @@ def test_too_long_or_constant_series_are_refused():
 
 
 def test_priced_ends_equal_the_plain_recurrence(rng, monkeypatch):
-    monkeypatch.setattr("warpwise.alignment.sweep.STRIP", 7)
+    monkeypatch.setattr("warpwise.elastic.sweep.STRIP", 7)
     for _ in range(60):
         (n, m), skip = rng.integers(1, 30, 2), rng.uniform(0, 2)
         x, y = rng.normal(size=(n, 1)), rng.normal(size=(m, 1))

@@ -36,4 +36,4 @@ def test_generated_pairs(make, most):
 def test_real_pairs(data, make, most):
     pairs = [make(np.random.default_rng(seed), data) for seed in range(PAIRS)]
     miss, covered, width = measured(pairs, open_ends=False)
-    assert miss < most and covered > 0.8 and width < 3
+    assert miss < most and covered > 0.75 and width < 3

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import warpwise as ww
-from warpwise.files.output import write_all
+from warpwise.core.arrays import sample_at
+from warpwise.core.writing import write_all
 
 DTW = ("align", "a.csv", "b.csv", "--method", "dtw")
 
@@ -98,7 +99,7 @@ def test_the_demo_leaves_its_files_and_keeps_earlier_ones(command):
 
 def test_rigid_mode_reports_seconds(command):
     x = ww.datasets.non_gaussian(0.2, length=600).x
-    y = ww.series.sample_at(x, 100 + 0.505 * np.arange(700))
+    y = sample_at(x, 100 + 0.505 * np.arange(700))
     pd.DataFrame({"time [s]": 10 + np.arange(600) / 50, "a": x[:, 0], "b": x[:, 1]}).to_csv("a.csv", index=False)
     pd.DataFrame({"ms": 10 * np.arange(700), "c": y.sum(1)}).to_csv("b.csv", index=False)
     found = json.loads(command("align", "a.csv", "b.csv", "--rigid", "--json", "--out", "o.csv", "--plot", "p.png").out)

@@ -54,3 +54,27 @@ def test_a_worker_may_die_mid_run(client, tmp_path, monkeypatch):
 
     monkeypatch.setattr("warpwise.collection.pairwise.distances", fatal_once)
     assert np.array_equal(ww.pairwise(SERIES, executor=client), expected) and died.exists()
+
+
+@pytest.fixture
+def own_client():
+    with Client(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
+        yield client
+
+
+def test_a_worker_with_another_version_or_none_is_named(own_client):
+    own_client.run(lambda: setattr(__import__("warpwise"), "__version__", "0.0.1"))
+    with pytest.raises(ww.WarpwiseError, match=r"worker at .* has warpwise 0\.0\.1"):
+        ww.pairwise(SERIES[:3], executor=own_client)
+    own_client.run(lambda: __import__("sys").modules.update(warpwise=None))
+    with pytest.raises(ww.WarpwiseError, match="has no warpwise"):
+        ww.pairwise(SERIES[:3], executor=own_client)
+
+
+def test_a_cluster_with_no_worker_left_is_given_up(own_client, monkeypatch, caplog):
+    monkeypatch.setattr("warpwise.core.cluster.PATIENCE", 0)
+    own_client.cluster.scale(0)
+    own_client.retire_workers(list(own_client.nthreads()), close_workers=True)
+    with pytest.raises(ww.WarpwiseError, match="no worker"):
+        ww.pairwise(SERIES[:3], executor=own_client)
+    assert "no worker" in caplog.text

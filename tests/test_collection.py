@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 import warpwise as ww
+from warpwise.alignment.paths import distance_along, uniform_path
 from warpwise.collection import blocks
 
 
@@ -47,8 +48,12 @@ def test_long_series_mix_with_short_ones(rng):
 
 @pytest.mark.parametrize("method", ["ctw", "dmtw", "lsdtw", "align"])
 def test_every_method_measures_along_its_own_path(rng, method):
-    queries, database = walks(rng, 2, (8, 14)), walks(rng, 7, (8, 14))
-    slow = np.array([[getattr(ww, method)(q, s).distance for s in database] for q in queries])
+    curve, clocks = ww.datasets.smooth_curve(rng, 8, 2), [ww.datasets.varying_clock(rng, n) for n in range(60, 66)]
+    queries, database = [curve(clocks[0])], [curve(t) + rng.normal(0, 0.1, (len(t), 2)) for t in clocks[1:]]
+    options = {"open_ends": False} if method == "align" else {}
+    slow = np.array([[getattr(ww, method)(q, s, **options).distance for s in database] for q in queries])
+    stretched = [distance_along(queries[0], s, uniform_path(60, len(s))) for s in database]
+    assert (slow > ww.pairwise(queries, database)).all() and (slow < stretched).all()
     assert ww.pairwise(queries, database, method=method) == pytest.approx(slow)
     assert np.array_equal(ww.search(queries, database, k=2, method=method).indices, slow.argsort(1)[:, :2])
 

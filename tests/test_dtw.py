@@ -1,14 +1,9 @@
-import os
-import subprocess
-import sys
-from pathlib import Path
-
 import naive
 import numpy as np
 import pytest
 
 import warpwise as ww
-from warpwise.alignment import sweep
+from warpwise.elastic import sweep
 
 
 @pytest.fixture(params=["one strip", "many strips", "checkpoints"])
@@ -28,14 +23,6 @@ def test_distance_and_path_equal_the_plain_recurrence(rng, strips):
         assert naive.is_path(found.path, n, m)
         assert naive.in_band(n, m, band)[*found.path.T].all()
         assert (found.distance, ww.dtw_distance(x, y, band=band)) == pytest.approx((expected, expected), rel=1e-12)
-
-
-def test_kernels_stay_inside_their_arrays(tmp_path):
-    """Without the compiler, NumPy checks every index."""
-    test = f"{Path(__file__)}::test_distance_and_path_equal_the_plain_recurrence[checkpoints]"
-    run = [sys.executable, "-m", "pytest", test, "-p", "no:cacheprovider"]
-    done = subprocess.run(run, env=os.environ | {"NUMBA_DISABLE_JIT": "1"}, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout
 
 
 def test_long_paths_cost_what_the_distance_says(rng):

@@ -1,5 +1,6 @@
 """Runs the `python` and `sh` blocks of each page, in order, in a copy of the demo's folder."""
 
+import inspect
 import re
 import shlex
 import shutil
@@ -41,6 +42,27 @@ def test_links_lead_somewhere():
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
 
 
-def test_the_reference_has_every_public_name():
+def public_things():
+    modules = {"": ww, "signatures.": ww.signatures}
+    return {prefix + name: getattr(module, name) for prefix, module in modules.items() for name in module.__all__}
+
+
+def test_the_reference_gives_every_function_with_its_own_parameters():
     reference = (ROOT / "docs/reference.md").read_text("utf-8")
-    assert [name for name in [*ww.__all__, *ww.signatures.__all__] if name not in reference] == []
+    listed = dict(re.findall(r"`([\w.]+)\(([^)]*)\)`", reference.partition("## Results")[0]))
+    for name, thing in public_things().items():
+        if inspect.isfunction(thing) or name in listed:
+            assert listed.get(name) == ", ".join(inspect.signature(thing).parameters), name
+        elif inspect.isclass(thing) and not issubclass(thing, Exception):
+            assert f"| `{thing.__name__}` |" in reference or f"`{name}(" in reference, name
+
+
+def test_every_public_function_documents_its_parameters_and_its_result():
+    for name, thing in public_things().items():
+        if inspect.isfunction(thing):
+            text = inspect.getdoc(thing)
+            heads = re.findall(
+                r"^([\w, ]+)(?: : .*)?$", text.partition("Parameters\n")[2].partition("Returns\n")[0], re.M
+            )
+            assert ", ".join(heads) == ", ".join(inspect.signature(thing).parameters), name
+            assert "Returns\n-------" in text, name

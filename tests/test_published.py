@@ -3,10 +3,10 @@ import numpy as np
 import pytest
 
 import warpwise as ww
-from warpwise.alignment.lsdtw import most_dependent_path
-from warpwise.alignment.lsmi import PUBLISHED, fit_ratio
 from warpwise.alignment.paths import path_through, uniform_path
 from warpwise.kernels import lsmi as kernels
+from warpwise.published.lsdtw import most_dependent_path
+from warpwise.published.lsmi import PUBLISHED, fit_ratio
 
 
 def test_the_fast_exponential_is_accurate():
@@ -62,9 +62,14 @@ def test_smi_measures_dependence_in_any_units(rng):
 
 @pytest.mark.parametrize("method", [ww.ctw, ww.lsdtw])
 def test_affine_views_are_aligned(method):
-    pairs = [ww.datasets.non_gaussian(0.3, seed=seed) for seed in range(12)]
-    errors = [ww.alignment_error(pair.path, method(pair.x, pair.y)) for pair in pairs]
-    assert np.percentile(errors, 33) < 2  # Both are local searches, which often stay near a bad start.
+    """Both are local searches, so they start twelve samples off the truth, and every pair must come closer."""
+    for seed in range(8):
+        x, y, truth = pair = ww.datasets.non_gaussian(0.1, seed=seed)
+        start = path_through(
+            truth + 12 * np.sin(np.linspace(0, np.pi, len(y))).round(9), np.arange(len(y), dtype=float)
+        )
+        before, after = (ww.alignment_error(pair.path, path) for path in (start, method(x, y, init=start)))
+        assert after < (0.15 if method is ww.ctw else 0.65) * before
 
 
 @pytest.mark.parametrize("method", [ww.ctw, ww.lsdtw])

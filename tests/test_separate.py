@@ -6,13 +6,14 @@ import pandas as pd
 import pytest
 
 import warpwise as ww
+from warpwise.core.arrays import resampled, sample_at
 from warpwise.datasets import ellipse, gait_cycles, noisy_ellipses, smooth_curve, varying_clock
 
 
 def test_the_papers_ellipses():
     noisy, clean = noisy_ellipses()
     found = ww.separate(noisy)
-    truth = np.mean([ww.series.resampled(series, len(found.shape)) for series in clean], axis=0)
+    truth = np.mean([resampled(series, len(found.shape)) for series in clean], axis=0)
     assert np.sqrt(np.square(found.shape - truth).sum(1).mean()) < 0.15
     assert found.converged and (np.diff(found.inertia) < 0).all()
 
@@ -26,7 +27,7 @@ def test_fine_detail_survives_in_any_units(rng):
     curve, clocks = smooth_curve(rng, 30, 2), [varying_clock(rng, n) for n in rng.integers(250, 350, 8)]
     series = [curve(clock) + rng.normal(0, 0.1, (len(clock), 2)) for clock in clocks]
     found = ww.separate(series, workers=1)
-    phases = np.array([ww.series.sample_at(clock, timing) for clock, timing in zip(clocks, found.timings)])
+    phases = np.array([sample_at(clock, timing) for clock, timing in zip(clocks, found.timings)])
     assert 300 * phases.std(0).mean() < 0.4
     assert np.abs(found.shape - curve(phases.mean(0))).mean() < 0.05
     assert np.array_equal(ww.separate(series, workers=3).shape, found.shape)

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import warpwise as ww
+from warpwise.core.arrays import resampled
 from warpwise.kernels.manhattan import manhattan_path
 from warpwise.signatures import Signature, enroll, equal_error_rate, load, read, threshold_for
 
@@ -157,7 +158,7 @@ def write_svc(file, table):
 
 def write_hwr(file, table):
     rows = np.c_[table["x"], table["y"], table["pressure"]]
-    np.savetxt(file, ww.series.resampled(rows, 2 * len(rows) - 1), "%.1f")
+    np.savetxt(file, resampled(rows, 2 * len(rows) - 1), "%.1f")
 
 
 def write_mobisig(file, table):

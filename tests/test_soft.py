@@ -6,7 +6,7 @@ import warpwise as ww
 
 
 def test_the_posterior_equals_the_log_space_recurrence(rng, monkeypatch):
-    monkeypatch.setattr("warpwise.alignment.soft.CELLS_A_CALL", 1000)
+    monkeypatch.setattr("warpwise.elastic.soft.CELLS_A_CALL", 1000)
     for run in range(60):
         n, m, channels = *rng.integers(1, 70, 2), rng.integers(1, 5)
         x, y = rng.normal(size=(n, channels)).cumsum(0), rng.normal(size=(m, channels)).cumsum(0)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from warpwise.alignment.paths import path_through
-from warpwise.series import Array
+from warpwise.core.types import Array
 
 Seed = int | np.random.Generator
 
@@ -37,15 +37,41 @@ def varying_clock(rng: np.random.Generator, length: int, unsteadiness: float = 0
 
 
 def multimodal() -> Pair:
-    """The non-linear data of Yamada et al., section 4.2: x takes some values three times, y once."""
+    """Make a non-linear pair in which x takes some values three times, and y once.
+
+    Returns
+    -------
+    Pair
+        `x` and `y`, with the true `x_index` and `path`.
+
+    References
+    ----------
+    Yamada et al. (2012), Dependence Maximizing Temporal Alignment via Squared-Loss Mutual Information, section 4.2.
+    """
     z = np.arange(1, 1001) / 1000
     return Pair((z + 0.4 * np.sin(2 * np.pi * z))[:, None], z[::2, None], np.linspace(0, 999, 500))
 
 
 def non_gaussian(noise: float = 2.4, *, length: int = 300, seed: Seed = 0) -> Pair:
-    """The non-Gaussian data of Yamada et al., section 4.2: two affine views of a plane curve, with exponential noise.
+    """Make two affine views of a plane curve: a random spline with a bend every twenty samples.
 
-    The paper does not give its curve. Ours is a random spline with a bend every twenty samples.
+    Parameters
+    ----------
+    noise : float
+        The size of the exponential noise, where the signal is about 4.
+    length : int
+        Of x. y is up to a fifth longer or shorter.
+    seed : int or numpy.random.Generator
+
+    Returns
+    -------
+    Pair
+        `x` and `y`, with the true `x_index` and `path`.
+
+    References
+    ----------
+    Yamada et al. (2012), Dependence Maximizing Temporal Alignment via Squared-Loss Mutual Information, section 4.2.
+    The paper does not give its curve.
     """
     rng = np.random.default_rng(seed)
     curve = smooth_curve(rng, max(length // 20, 6), 2)
@@ -61,7 +87,17 @@ def non_gaussian(noise: float = 2.4, *, length: int = 300, seed: Seed = 0) -> Pa
 
 
 def camera_and_wrist(*, seed: Seed = 0) -> Pair:
-    """A hand's position in centimetres, and a repeat of the gesture as a three-axis wrist sensor feels it."""
+    """Make a hand's position in centimetres, and a repeat of the gesture as a three-axis wrist sensor feels it.
+
+    Parameters
+    ----------
+    seed : int or numpy.random.Generator
+
+    Returns
+    -------
+    Pair
+        `x` and `y`, with the true `x_index` and `path`.
+    """
     rng = np.random.default_rng(seed)
     hand = smooth_curve(rng, 22, 2)
     clock = varying_clock(rng, 520)
@@ -76,7 +112,21 @@ def ellipse(angles: Array, a: float = 2.0, b: float = 1.0) -> Array:
 
 
 def noisy_ellipses(count: int = 20, *, seed: Seed = 0) -> tuple[list[Array], list[Array]]:
-    """Marteau's example: two turns at about 1 Hz, sampled at 400 Hz, with noise of 1.5. Also the series without it."""
+    """Make ellipses of two turns at about 1 Hz, sampled at 400 Hz, with noise of 1.5.
+
+    Parameters
+    ----------
+    count : int
+    seed : int or numpy.random.Generator
+
+    Returns
+    -------
+    noisy, clean : list of ndarray
+
+    References
+    ----------
+    Marteau (2019), On the separation of shape and temporal patterns in time series, Figure 1.
+    """
     rng = np.random.default_rng(seed)
     clean = []
     for _ in range(count):
@@ -86,7 +136,18 @@ def noisy_ellipses(count: int = 20, *, seed: Seed = 0) -> tuple[list[Array], lis
 
 
 def gait_cycles(count: int = 20, *, seed: Seed = 0) -> list[Array]:
-    """Knee and hip angles in degrees over single strides. Stride 4 has a stiff knee, and stride 11 is slow."""
+    """Make knee and hip angles over single strides. Stride 4 has a stiff knee, and stride 11 is slow.
+
+    Parameters
+    ----------
+    count : int
+    seed : int or numpy.random.Generator
+
+    Returns
+    -------
+    list of ndarray
+        Each is (time, 2), in degrees.
+    """
     rng, strides = np.random.default_rng(seed), []
     for k in range(count):
         t = varying_clock(rng, int(rng.integers(100, 125) * (1.7 if k == 11 else 1)), 0.12)
@@ -98,7 +159,19 @@ def gait_cycles(count: int = 20, *, seed: Seed = 0) -> list[Array]:
 
 
 def signatures(count: int = 10, *, seed: Seed = 0) -> tuple[list[dict[str, Array]], list[dict[str, Array]]]:
-    """An invented writer's signatures, and forgeries that copy the line well but slowly. Each is a table of columns."""
+    """Make an invented writer's signatures, and forgeries that copy the line well but slowly.
+
+    Parameters
+    ----------
+    count : int
+        Of each kind.
+    seed : int or numpy.random.Generator
+
+    Returns
+    -------
+    genuine, forged : list of dict
+        Each has the columns x, y, time and pressure.
+    """
     rng = np.random.default_rng(seed)
     letters, pressing = smooth_curve(rng, 13, 4), smooth_curve(rng, 14, 1)
     loops = rng.uniform(7, 10)

@@ -1,14 +1,18 @@
 """scikit-learn estimators, from the extra `sklearn`. X is a collection, whose series may differ in length."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from warpwise.collection.pairwise import pairwise
 from warpwise.collection.search import Neighbours, search
-from warpwise.errors import WarpwiseError
+from warpwise.core.arrays import resampled
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.inputs import as_collection, channel_names, members
+from warpwise.core.series import as_choice, as_count, marked_wide
+from warpwise.core.types import Array, CollectionLike, SeriesLike
 from warpwise.separation.centroid import separate
-from warpwise.series import Array, CollectionLike, as_choice, as_collection, as_count, first_of, resampled, wide
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, ClusterMixin, TransformerMixin
@@ -22,17 +26,32 @@ except ModuleNotFoundError as error:
 class _OnSeries(BaseEstimator):
     def _learned(self, X: CollectionLike) -> list[Array]:
         """The series of X, whose column names are remembered if they are tables."""
-        self._like = first.iloc[:0] if hasattr(first := first_of(X), "columns") else None
-        return self._series(X)
+        names, items = _members(X)
+        self._like = channel_names(items)
+        return [marked_wide(s) for s in as_collection(names, items, self._like)]
 
     def _series(self, X: CollectionLike) -> list[Array]:
-        # As elsewhere in scikit-learn, a table's rows are its samples: here, series of one channel.
-        return [wide(s) for s in as_collection(np.asarray(X) if hasattr(X, "columns") else X, "X", self._like)[1]]
+        return [marked_wide(s) for s in as_collection(*_members(X), self._like)]
+
+
+def _members(X: CollectionLike) -> tuple[list[str], list[SeriesLike]]:
+    """As elsewhere in scikit-learn, a table's rows are its samples: here, series of one channel."""
+    return members(np.asarray(X) if hasattr(X, "columns") else X, "X")
 
 
 class NeighborsClassifier(ClassifierMixin, _OnSeries):
-    """Votes among the nearest training series. `weights` is "uniform" or "distance"; the rest are `search`'s.
+    """Vote among the nearest training series.
 
+    Parameters
+    ----------
+    n_neighbors : int
+    weights : {"uniform", "distance"}
+        Whether a nearer series has more say.
+    method, band, standardise, workers
+        As for `warpwise.search`.
+
+    Examples
+    --------
     >>> NeighborsClassifier().fit([[0, 1, 2], [2, 1, 1, 0]], ["up", "down"]).predict([[0, 0, 2]]).tolist()
     ['up']
     """
@@ -50,12 +69,12 @@ class NeighborsClassifier(ClassifierMixin, _OnSeries):
         self.n_neighbors, self.weights, self.method = n_neighbors, weights, method
         self.band, self.standardise, self.workers = band, standardise, workers
 
-    def fit(self, X: CollectionLike, y: Any) -> Self:
-        series, y = self._learned(X), column_or_1d(y)
-        check_classification_targets(y)
-        if len(y) != len(series):
-            raise WarpwiseError(f"There are {len(y)} labels for {len(series)} series. Give one for each.")
-        self.series_, (self.classes_, self._codes) = series, np.unique(y, return_inverse=True)
+    def fit(self, X: CollectionLike, y: ArrayLike) -> Self:
+        series, labels = self._learned(X), column_or_1d(y)
+        check_classification_targets(labels)
+        if len(labels) != len(series):
+            raise WarpwiseError(f"There are {len(labels)} labels for {len(series)} series. Give one for each.")
+        self.series_, (self.classes_, self._codes) = series, np.unique(labels, return_inverse=True)
         return self
 
     def kneighbors(self, X: CollectionLike) -> Neighbours:
@@ -77,10 +96,24 @@ class NeighborsClassifier(ClassifierMixin, _OnSeries):
 
 
 class ShapeKMeans(ClusterMixin, TransformerMixin, _OnSeries):
-    """k-means under DTW, whose centres are the neutral shapes of their clusters.
+    """Cluster by k-means under DTW, with neutral shapes for centres. `transform` gives the distance to each.
 
-    After `fit`: `cluster_centers_` (a list, since shapes differ in length), `labels_`, `inertia_` and `n_iter_`.
-    `transform` gives the distance to each centre.
+    Parameters
+    ----------
+    n_clusters : int
+    n_init, max_iter : int
+        How many starts to try, and the most rounds from each.
+    nu, band, workers
+        As for `warpwise.separate`.
+    random_state : int, RandomState or None
+        For the starts.
+
+    Attributes
+    ----------
+    cluster_centers_ : list of ndarray
+        A list, since shapes differ in length.
+    labels_, inertia_, n_iter_
+        As in scikit-learn's KMeans.
     """
 
     def __init__(
@@ -91,13 +124,13 @@ class ShapeKMeans(ClusterMixin, TransformerMixin, _OnSeries):
         max_iter: int = 20,
         nu: float | str = "auto",
         band: int | None = None,
-        random_state: Any = 0,
+        random_state: int | np.random.RandomState | None = 0,
         workers: int | None = None,
     ) -> None:
         self.n_clusters, self.n_init, self.max_iter, self.nu = n_clusters, n_init, max_iter, nu
         self.band, self.random_state, self.workers = band, random_state, workers
 
-    def fit(self, X: CollectionLike, y: Any = None) -> Self:
+    def fit(self, X: CollectionLike, y: object = None) -> Self:
         series, rng = self._learned(X), check_random_state(self.random_state)
         if as_count(self.n_clusters, "n_clusters", 1) > len(series):
             raise WarpwiseError(f"{len(series)} series cannot fill {self.n_clusters} clusters. Ask for fewer.")
@@ -112,11 +145,11 @@ class ShapeKMeans(ClusterMixin, TransformerMixin, _OnSeries):
     def predict(self, X: CollectionLike) -> Array:
         return self.transform(X).argmin(1)
 
-    def score(self, X: CollectionLike, y: Any = None) -> float:
+    def score(self, X: CollectionLike, y: object = None) -> float:
         return -float(np.square(self.transform(X).min(1)).sum())
 
     def _distances(self, series: list[Array], centres: list[Array]) -> Array:
-        return pairwise(list(map(wide, centres)), series, band=self.band, workers=self.workers).T
+        return pairwise(list(map(marked_wide, centres)), series, band=self.band, workers=self.workers).T
 
     def _run(self, series: list[Array], rng: np.random.RandomState) -> tuple[float, list[Array], Array, int]:
         centres = [series[rng.randint(len(series))]]
@@ -138,11 +171,21 @@ class ShapeKMeans(ClusterMixin, TransformerMixin, _OnSeries):
 
 
 class ShapeTimeSplitter(TransformerMixin, _OnSeries):
-    """Turns series of any lengths into rows of one width, against the training set's neutral shape.
+    """Turn series of any lengths into rows of one width, against the training set's neutral shape.
 
-    `parts` is "shape" (the values on the shape's clock), "timing" (the index of each of its samples), "both", or
-    "distances" (the shape and time distances). `length` resamples the first three to that many points.
-    After `fit`, `separation_` is the training set's Separation.
+    Parameters
+    ----------
+    parts : {"both", "shape", "timing", "distances"}
+        The values on the shape's clock, the index of each of its samples, or the shape and time distances.
+    length : int, optional
+        Resample shape and timing to this many points.
+    nu, band, standardise, workers
+        As for `warpwise.separate`.
+
+    Attributes
+    ----------
+    separation_ : Separation
+        The training set's.
     """
 
     def __init__(
@@ -158,7 +201,7 @@ class ShapeTimeSplitter(TransformerMixin, _OnSeries):
         self.parts, self.length, self.nu = parts, length, nu
         self.band, self.standardise, self.workers = band, standardise, workers
 
-    def fit(self, X: CollectionLike, y: Any = None) -> Self:
+    def fit(self, X: CollectionLike, y: object = None) -> Self:
         options = {name: getattr(self, name) for name in ("nu", "band", "standardise", "workers")}
         self.separation_ = separate(self._learned(X), **options)
         return self
@@ -171,7 +214,7 @@ class ShapeTimeSplitter(TransformerMixin, _OnSeries):
         columns = [[p.values] * shape + [p.timing] * timing for p in found]
         return np.array([resampled(np.column_stack(own), length).T.ravel() for own in columns])
 
-    def get_feature_names_out(self, input_features: Any = None) -> Array:
+    def get_feature_names_out(self, input_features: object = None) -> Array:
         check_is_fitted(self)
         length, shape, timing = self._layout()
         curves = [f"shape{c}" for c in range(self.separation_.shape.shape[1])] * shape + ["timing"] * timing

@@ -1,1 +1,1 @@
-"""One file for each way of aligning two series, and their result types."""
+"""What an alignment is: the result that every method returns, its paths and its tables."""

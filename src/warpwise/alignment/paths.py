@@ -1,11 +1,37 @@
 """Warping paths: making them, checking them, turning them into times, and comparing them."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from warpwise.errors import WarpwiseError
-from warpwise.series import Array, as_numbers
+from warpwise.core.arrays import sample_at
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.recording import Recording
+from warpwise.core.series import as_numbers
+from warpwise.core.types import Array
+
+Prepared = TypeVar("Prepared")
+
+
+class HasPath(Protocol):
+    @property
+    def path(self) -> Array: ...
+
+
+PathLike = ArrayLike | HasPath
+
+
+@dataclass(frozen=True)
+class PathFinder(Generic[Prepared]):
+    """A method as a collection uses it: what it needs of one series is worked out once, for all its pairs."""
+
+    require: Callable[[Array, str], None]  # refuses a series, by name, that the method cannot take
+    prepare: Callable[[Array], Prepared]
+    path: Callable[[Prepared, Prepared, int | None], Array]  # corner to corner, within a band
+    require_room: Callable[[int, int], None] = lambda n, m: None  # refuses two lengths that memory cannot hold
 
 
 def path_through(x_times: Array, y_times: Array) -> Array:
@@ -36,7 +62,7 @@ def distance_along(x: Array, y: Array, path: Array) -> float:
     return float(np.sqrt(np.square(x[path[:, 0]] - y[path[:, 1]]).sum()))
 
 
-def as_points(path: Any, name: str) -> Array:
+def as_points(path: PathLike, name: str) -> Array:
     points = as_numbers(getattr(path, "path", path), name)
     if points.ndim != 2 or points.shape[1] != 2 or not len(points) or not np.isfinite(points).all():
         raise WarpwiseError(
@@ -45,19 +71,38 @@ def as_points(path: Any, name: str) -> Array:
     return points
 
 
-def as_start(path: Any, n: int, m: int) -> Array:
-    """A user's starting path. Samples that it skips are filled in."""
-    points = as_points(path, "init")
+def as_start(path: PathLike, x: Recording, y: Recording) -> Array:
+    """A user's starting path, from rows to even steps. Samples that it skips are filled in."""
+    points, n, m = as_points(path, "init"), len(x), len(y)
     if tuple(points[0]) != (0, 0) or tuple(points[-1]) != (n - 1, m - 1) or (np.diff(points, axis=0) < 0).any():
         raise WarpwiseError(f"init must run from (0, 0) to ({n - 1}, {m - 1}) and never step back.")
-    return path_through(points[:, 0], points[:, 1])
+    return path_through(sample_at(x.places, points[:, 0]), sample_at(y.places, points[:, 1]))
 
 
-def alignment_error(path: Any, other: Any) -> float:
-    """The mean distance, in samples, from each point of either path to the nearest point of the other.
+def alignment_error(path: PathLike, other: PathLike) -> float:
+    """Measure how far apart two paths are.
 
-    This is the measure of Yamada et al., section 4.1. Each argument is a path or an Alignment.
+    Parameters
+    ----------
+    path, other : array_like or Alignment
+        Rows of (index in x, index in y).
 
+    Returns
+    -------
+    float
+        The mean distance, in samples, from each point of either path to the nearest point of the other.
+
+    Raises
+    ------
+    WarpwiseError
+        If either is not a list of finite pairs.
+
+    References
+    ----------
+    Yamada et al. (2012), Dependence Maximizing Temporal Alignment via Squared-Loss Mutual Information, section 4.1.
+
+    Examples
+    --------
     >>> alignment_error([(0, 0), (1, 1)], [(0, 0), (0, 1), (1, 1)])
     0.2
     """

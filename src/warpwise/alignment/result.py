@@ -1,77 +1,105 @@
-"""What every aligner returns."""
+"""What every aligner returns. Each method adds what it alone knows in a subclass."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from os import PathLike
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from warpwise.alignment.paths import distance_along, mean_partner, path_through
-from warpwise.errors import WarpwiseError
-from warpwise.series import Array, as_numbers, require_same_channels, sample_at
+from warpwise.core.arrays import sample_at
+from warpwise.core.carry import carried_to
+from warpwise.core.recording import Recording
+from warpwise.core.series import require_same_channels
+from warpwise.core.timemap import TimeMap
+from warpwise.core.types import Array, File, Json, SeriesLike
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.figure import Figure
 
 
-class Times(NamedTuple):
-    y_index: Array
-    y_index_std: Array | None
-    x_index: Array
-    x_index_std: Array | None
+class Partners(NamedTuple):
+    """For each sample of one series, its fractional index in the other, or NaN outside the matched stretch."""
+
+    indices: Array
+    std: Array | None = None
+
+    def between_rows(self, own: Recording, other: Recording) -> Partners:
+        """The same, from even steps to the recordings' own rows."""
+        indices = other.rows_of(sample_at(self.indices, own.places))
+        if self.std is None:
+            return Partners(indices)
+        return Partners(indices, sample_at(self.std, own.places) * (len(other) - 1) / other.places[-1])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Alignment:
-    """Which time in x belongs with which time in y.
+    """Which time in x belongs with which time in y. Indices count each recording's own rows.
 
-    Attributes:
-        x, y: The two series, as (time, channels).
-        path: (m, 2) pairs of indices, in steps of (0, 1), (1, 0) and (1, 1).
-        method: The name of the method.
-        parameters: What the method chose or was given.
-        history: For LSDTW, the SMI of the start and of each accepted update. For CTW, the cost of each round.
-        reliable: From `align`: False if unrelated series would fit as well, or if distant warps fit alike.
-        relation: From `align`: the relation that it found, in words.
-        strength: From `align`: the relation's largest correlation, on stretches that its fit did not see.
-        offset, drift: From the rigid mode: `x_index` is `offset + (1 + drift) * j` at sample j of y.
+    Attributes
+    ----------
+    path : ndarray
+        (steps, 2) pairs of indices, in steps of (0, 1), (1, 0) and (1, 1).
+    method : str
+        The name of the method.
+    parameters : dict
+        What the method chose or was given.
+    history : ndarray
+        For LSDTW, the SMI of the start and of each accepted update. For CTW, the cost of each round.
+    reliable, relation, strength, offset, drift, x_index_std, y_index_std
+        What `align` adds. From other methods they are None.
     """
 
-    x: Array
-    y: Array
+    method: ClassVar[str]
+    x_recording: Recording
+    y_recording: Recording
     path: Array
-    method: str
-    parameters: dict[str, Any] = field(default_factory=dict)
-    history: Array = field(default_factory=lambda: np.empty(0))
-    reliable: bool | None = None
-    relation: str | None = None
-    strength: float | None = None
-    offset: float | None = None
-    drift: float | None = None
-    times: Times | None = None  # where they are known better than the path shows
+    partners: tuple[Partners, Partners] | None = field(default=None, kw_only=True)  # where known better than the path
+
+    @property
+    def x(self) -> Array:
+        """The rows of x, as (rows, channels)."""
+        return self.x_recording.rows
+
+    @property
+    def y(self) -> Array:
+        """The rows of y, with its channels in the order of x's where they share names."""
+        return self.y_recording.rows
 
     @cached_property
+    def _of_x(self) -> Partners:
+        return (
+            self.partners[0] if self.partners else Partners(mean_partner(self.path[:, 0], self.path[:, 1], len(self.x)))
+        )
+
+    @cached_property
+    def _of_y(self) -> Partners:
+        return (
+            self.partners[1] if self.partners else Partners(mean_partner(self.path[:, 1], self.path[:, 0], len(self.y)))
+        )
+
+    @property
     def y_index(self) -> Array:
         """For each sample of x, its fractional index in y, or NaN outside the matched stretch."""
-        return self.times.y_index if self.times else mean_partner(self.path[:, 0], self.path[:, 1], len(self.x))
+        return self._of_x.indices
 
-    @cached_property
+    @property
     def x_index(self) -> Array:
         """For each sample of y, its fractional index in x, or NaN outside the matched stretch."""
-        return self.times.x_index if self.times else mean_partner(self.path[:, 1], self.path[:, 0], len(self.y))
+        return self._of_y.indices
 
     @property
     def y_index_std(self) -> Array | None:
         """From `align`: the standard deviation of each of `y_index`, in samples of y."""
-        return self.times.y_index_std if self.times else None
+        return self._of_x.std
 
     @property
     def x_index_std(self) -> Array | None:
         """From `align`: the standard deviation of each of `x_index`, in samples of x."""
-        return self.times.x_index_std if self.times else None
+        return self._of_y.std
 
     @property
     def x_range(self) -> tuple[int, int]:
@@ -89,83 +117,199 @@ class Alignment:
         require_same_channels(self.x, self.y, "a distance")
         return distance_along(self.x, self.y, self.path)
 
-    def to_x(self, values: Any, *, labels: bool | None = None) -> Array:
+    @cached_property
+    def time_map(self) -> TimeMap:
+        """The map from y's `times` to x's, over the matched stretch."""
+        matched, x_times = np.isfinite(self.x_index), self.x_recording.times
+        target = np.maximum.accumulate(sample_at(x_times, self.x_index[matched]))
+        row_lasts = np.ptp(x_times) / max(len(x_times) - 1, 1)
+        std = 0.0 if self.x_index_std is None else self.x_index_std[matched] * row_lasts
+        return TimeMap(self.y_recording.times[matched], target, std)
+
+    @property
+    def parameters(self) -> Json:
+        return {}
+
+    @property
+    def history(self) -> Array:
+        return np.empty(0)
+
+    @property
+    def open_ends(self) -> bool:
+        """Whether either series was free to start late or stop early."""
+        return False
+
+    @property
+    def rigid(self) -> bool:
+        """Whether the two were taken for steady clocks."""
+        return False
+
+    @property
+    def reliable(self) -> bool | None:
+        """From `align`: False if unrelated series would fit as well, or if distant warps fit alike."""
+        return None
+
+    @property
+    def relation(self) -> str | None:
+        """From `align`: the relation that it found, in words."""
+        return None
+
+    @property
+    def strength(self) -> float | None:
+        """From `align`: the relation's largest correlation, on stretches that its fit did not see."""
+        return None
+
+    @property
+    def offset(self) -> float | None:
+        """Between steady clocks: `x_index` is `offset + (1 + drift) * j` at sample j of y."""
+        return None
+
+    @property
+    def drift(self) -> float | None:
+        """Between steady clocks: see `offset`. It counts samples, whereas `clock_drift` counts seconds."""
+        return None
+
+    @property
+    def y_starts_after_seconds(self) -> float | None:
+        """Between steady clocks of known units: the seconds from x's first row to y's."""
+        return None
+
+    @property
+    def offset_seconds(self) -> float | None:
+        """Between steady clocks that can be compared: how much more x's reads than y's, at y's first row."""
+        return None
+
+    @property
+    def clock_drift(self) -> float | None:
+        """Between steady clocks of known units: the seconds that x's gains on y's each second."""
+        return None
+
+    def to_x(self, values: SeriesLike, *, labels: bool | None = None) -> Array:
         """Carry anything recorded on y's clock to x's.
 
-        Numbers and times are interpolated. Text, booleans and categories go by nearest sample, and so does
-        everything with `labels=True`, which suits numeric codes.
+        Parameters
+        ----------
+        values : array_like, DataFrame or Recording
+            One row for each of y's.
+        labels : bool, optional
+            True takes everything by nearest sample, which suits numeric codes. By default numbers and times are
+            interpolated, and text, booleans and categories go by nearest sample.
+
+        Returns
+        -------
+        ndarray
+            One row for each of x's: NaN or None outside the matched stretch.
+
+        Raises
+        ------
+        WarpwiseError
+            If the values are not as long as y.
         """
-        return _carried(values, self.y_index, len(self.y), "y", labels)
+        return carried_to(values, self.y_index, len(self.y), "y", labels)
 
-    def to_y(self, values: Any, *, labels: bool | None = None) -> Array:
-        """Carry anything recorded on x's clock to y's. See `to_x`."""
-        return _carried(values, self.x_index, len(self.x), "x", labels)
+    def to_y(self, values: SeriesLike, *, labels: bool | None = None) -> Array:
+        """Carry anything recorded on x's clock to y's.
 
-    def plot(self, file: str | PathLike[str] | None = None) -> Figure:
-        """Draw both series, the path and the overlay. With a file, save the picture there."""
-        from warpwise.plots.alignment import Side, draw_alignment
+        Parameters
+        ----------
+        values, labels
+            As for `to_x`, with one row for each of x's.
+
+        Returns
+        -------
+        ndarray
+            One row for each of y's.
+        """
+        return carried_to(values, self.x_index, len(self.x), "x", labels)
+
+    def table(self) -> pd.DataFrame:
+        """Join the two recordings on x's clock.
+
+        Returns
+        -------
+        DataFrame
+            Every column of x as it is, then every column of y carried to x's rows. A name that both have gets ``_y``.
+        """
+        from warpwise.alignment.tables import joined_table
+
+        return joined_table(self)
+
+    def path_table(self) -> pd.DataFrame:
+        """List the path.
+
+        Returns
+        -------
+        DataFrame
+            ``x_index`` and ``y_index``, their standard deviations, and ``x_time`` and ``y_time`` from any clocks.
+        """
+        from warpwise.alignment.tables import path_table
+
+        return path_table(self)
+
+    def summary(self) -> Json:
+        """Gather what was found.
+
+        Returns
+        -------
+        dict
+            What ``warpwise align --json`` prints.
+        """
+        return {
+            "x": self.x_recording.summary(),
+            "y": self.y_recording.summary(),
+            "method": self.method,
+            "parameters": self.parameters,
+            "history": self.history,
+            "x_range": self.x_range,
+            "y_range": self.y_range,
+        }
+
+    def describe(self) -> str:
+        """Say what was found.
+
+        Returns
+        -------
+        str
+            A few lines in plain words, as ``warpwise align`` prints them.
+        """
+        return "\n".join(self._lines())
+
+    def plot(self, file: File | None = None) -> Figure:
+        """Draw both series, the path and the overlay.
+
+        Parameters
+        ----------
+        file : path, optional
+            Where to save the picture, as png, svg, pdf or jpg.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        from warpwise.plots.alignment import draw_alignment
         from warpwise.plots.canvas import picture
 
-        return picture(file, lambda figure: draw_alignment(figure, self, Side("x"), Side("y")))
+        return picture(file, lambda figure: draw_alignment(figure, self))
 
-    def at_rows(self, x: Array, x_places: Array, y: Array, y_places: Array) -> Alignment:
-        """The same match between other samples, which lie at the given fractional indices of this one's."""
-
-        def rows(indices: Array, places: Array) -> Array:
-            return np.interp(indices, places, np.arange(len(places)))
-
-        def moved(index: Array, std: Array | None, own: Array, other: Array) -> tuple[Array, Array | None]:
-            index = sample_at(index, own)
-            if std is None:
-                return rows(index, other), None
-            return rows(index, other), sample_at(std, own) * (len(other) - 1) / other[-1]
-
-        times = Times(
-            *moved(self.y_index, self.y_index_std, x_places, y_places),
-            *moved(self.x_index, self.x_index_std, y_places, x_places),
+    def between_rows(self) -> Self:
+        """A method works on even steps, and then calls this to count the recordings' own rows."""
+        x, y = self.x_recording, self.y_recording
+        if not (x.resampled or y.resampled):
+            return self
+        of_x, of_y = self.partners or (
+            Partners(mean_partner(self.path[:, 0], self.path[:, 1], len(x.values))),
+            Partners(mean_partner(self.path[:, 1], self.path[:, 0], len(y.values))),
         )
-        path = path_through(rows(self.path[:, 0], x_places), rows(self.path[:, 1], y_places))
-        return replace(self, x=x, y=y, path=path, times=times)
+        path = path_through(x.rows_of(self.path[:, 0]), y.rows_of(self.path[:, 1]))
+        return replace(self, path=path, partners=(of_x.between_rows(x, y), of_y.between_rows(y, x)))
+
+    def _lines(self) -> list[str]:
+        matched = "Rows {} to {} of x match rows {} to {} of y.".format(*self.x_range, *self.y_range)
+        return [self._headline(), *[matched] * self.open_ends]
+
+    def _headline(self) -> str:
+        return f"Aligned by {self.method}."
 
     def __repr__(self) -> str:
-        doubt = ", not reliable" if self.reliable is False else ""
-        return f"<Alignment by {self.method} of {len(self.x)} and {len(self.y)} samples{doubt}>"
-
-
-def _carried(values: Any, times: Array, length: int, source: str, labels: bool | None) -> Array:
-    zone = getattr(getattr(values, "dtype", None), "tz", None)
-    if zone is not None and not labels:
-        import pandas as pd
-
-        universal = _carried(pd.DatetimeIndex(values).tz_convert(None), times, length, source, False)
-        return pd.DatetimeIndex(universal, tz="UTC").tz_convert(zone).to_numpy()
-    try:
-        array = as_numbers(values, "values") if np.ma.isMaskedArray(values) else np.asarray(values)
-    except ValueError as error:
-        raise WarpwiseError(f"The values cannot be carried: {error}") from None
-    if array.ndim == 0 or len(array) != length:
-        raise WarpwiseError(
-            f"The values have shape {array.shape}, but need one row for each of {source}'s {length} samples."
-        )
-    if hasattr(values, "columns") and labels is None:  # Each column of a table goes by its own kind.
-        return np.column_stack([_boxed(_carried(column, times, length, source, None)) for _, column in values.items()])
-    if labels is None:
-        labels = str(getattr(values, "dtype", "")) == "category"
-    unmatched = np.isnan(times)
-    times = np.nan_to_num(times)
-    if labels or array.dtype.kind not in "iufcmM":
-        carried, missing = array[np.rint(times).astype(np.int64)], None
-        carried = carried.astype(object) if unmatched.any() else carried
-    elif array.dtype.kind in "mM":
-        finer = array.astype(np.result_type(array.dtype, f"{array.dtype.kind}8[us]"))
-        carried, missing = sample_at(finer, times), "NaT"
-    else:
-        carried, missing = sample_at(array.astype(np.result_type(array.dtype, np.float64)), times), "nan"
-    if unmatched.any():
-        carried[unmatched] = missing
-    return carried
-
-
-def _boxed(column: Array) -> Array:
-    """A column that keeps its values when stacked beside columns of other kinds."""
-    return column if column.dtype.kind == "f" else np.fromiter(column, object, len(column))
+        warning = ", not reliable" if self.reliable is False else ""
+        return f"<Alignment by {self.method} of {len(self.x)} and {len(self.y)} samples{warning}>"

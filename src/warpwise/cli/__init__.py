@@ -10,7 +10,7 @@ import typer
 import warpwise
 from warpwise.cli import align, demo, pad, search, separate, signatures
 from warpwise.cli.report import printable
-from warpwise.errors import WarpwiseError
+from warpwise.core.errors import WarpwiseError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
@@ -44,9 +44,15 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="warpwise")
+    except signatures.Rejected:
+        sys.exit(1)
+    except (
+        SystemExit
+    ) as stop:  # Typer exits 1 for a closed pipe or an end of input, and that would read as a rejection.
+        sys.exit(2 if stop.code == 1 else stop.code)
     except (WarpwiseError, MemoryError) as error:
         print(f"warpwise: {printable(str(error) or 'Out of memory.')}", file=sys.stderr)
         sys.exit(2)
     except Exception:
         traceback.print_exc()
-        sys.exit(2)  # Python's own 1 would read as a rejected signature.
+        sys.exit(2)

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from warpwise.errors import WarpwiseError
+from warpwise.core.errors import WarpwiseError
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 Scheduler = Annotated[str | None, typer.Option(help="Work on the Dask cluster at this address.", metavar="ADDRESS")]
 PATIENCE = 10  # seconds
 
 
 @contextmanager
-def connected(address: str | None) -> Iterator[Any]:
+def connected(address: str | None) -> Iterator["Client | None"]:
     """A Dask client with at least one worker, or None without an address."""
     if address is None:
         yield None

@@ -4,13 +4,13 @@ import shlex
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from warpwise.cli.align import align
 from warpwise.cli.separate import separate
-from warpwise.cli.signatures import enroll, verify
+from warpwise.cli.signatures import Rejected, enroll, verify
 
 
 def demo(
@@ -39,15 +39,16 @@ def _new_folder(wanted: Path) -> Path:
     return folder
 
 
-def _show(title: str, *words: Any) -> None:
+def _show(title: str, *words: object) -> None:
     print(f"\n{title}\n$ warpwise {shlex.join(map(str, words))}", flush=True)
 
 
 def _align(folder: Path) -> None:
     import numpy as np
 
+    from warpwise.core.writing import write_all
     from warpwise.datasets import camera_and_wrist
-    from warpwise.files.output import table_writer, write_all
+    from warpwise.io.export import table_writer
 
     pair = camera_and_wrist()
     camera, wrist, out, plot = (folder / name for name in ("camera.csv", "wrist.csv", "aligned.csv", "aligned.png"))
@@ -69,8 +70,9 @@ def _align(folder: Path) -> None:
 
 
 def _separate(folder: Path) -> None:
+    from warpwise.core.writing import write_all
     from warpwise.datasets import gait_cycles
-    from warpwise.files.output import table_writer, write_all
+    from warpwise.io.export import table_writer
 
     strides, out, plot = folder / "strides", folder / "separated", folder / "separated.png"
     tables = [{"knee": angles[:, 0].round(1), "hip": angles[:, 1].round(1)} for angles in gait_cycles()]
@@ -88,8 +90,9 @@ def _separate(folder: Path) -> None:
 
 
 def _verify(folder: Path) -> None:
+    from warpwise.core.writing import write_all
     from warpwise.datasets import signatures
-    from warpwise.files.output import table_writer, write_all
+    from warpwise.io.export import table_writer
 
     genuine, forged = signatures()
     references, template, plot = folder / "references", folder / "writer.template", folder / "verified.png"
@@ -99,5 +102,5 @@ def _verify(folder: Path) -> None:
     _show("Five signatures of an invented writer:", "enroll", references, "--out", template)
     enroll([references], template)
     _show("A sixth, and a forgery:", "verify", template, *questioned, "--plot", plot)
-    with suppress(typer.Exit):  # The forgery is meant to be rejected.
+    with suppress(Rejected):  # The forgery is meant to be rejected.
         verify(template, list(questioned), plot=plot)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from warpwise.errors import WarpwiseError
+from warpwise.core.errors import WarpwiseError
 
 
 def pad(

@@ -8,14 +8,10 @@ from typing import Annotated, Any
 
 import typer
 
+from warpwise.methods import METHODS
 
-class Method(StrEnum):
-    align = "align"
-    dtw = "dtw"
-    ctw = "ctw"
-    dmtw = "dmtw"
-    lsdtw = "lsdtw"
-
+Method = StrEnum("Method", list(METHODS))  # type: ignore[misc]
+Summary = dict[str, Any]
 
 Json = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
 Plot = Annotated[Path | None, typer.Option(help="Draw a picture to this png, svg, pdf or jpg file.", metavar="FILE")]
@@ -43,7 +39,7 @@ def some(names: list[str], most: int = 8) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
-def recording_lines(title: str, summary: dict[str, Any]) -> list[str]:
+def recording_lines(title: str, summary: Summary) -> list[str]:
     lines = [f"{title}{summary['file']}, {summary['rows']:,} rows"]
     lines += [
         f"   {part}: {some(summary[part])}" for part in ("channels", "clock", "labels", "unused") if summary[part]
@@ -51,7 +47,7 @@ def recording_lines(title: str, summary: dict[str, Any]) -> list[str]:
     return lines + note_lines(summary["notes"])
 
 
-def collection_lines(summary: dict[str, Any]) -> list[str]:
+def collection_lines(summary: Summary) -> list[str]:
     lines = recording_lines("First file: ", summary["first_file"]) if summary["first_file"] else []
     return lines + note_lines(summary["notes"])
 
@@ -61,7 +57,7 @@ def note_lines(notes: list[str], most: int = 8) -> list[str]:
     return [f"   note: {note}" for note in notes[:most] + more]
 
 
-def report(summary: dict[str, Any], lines: Iterable[str], as_json: bool) -> None:
+def report(summary: Summary, lines: Iterable[str], as_json: bool) -> None:
     if as_json:
         # The round trip turns NaN and infinity, which JSON lacks, into null.
         plain = json.loads(json.dumps(summary, default=lambda value: value.tolist()), parse_constant=lambda _: None)

@@ -14,6 +14,7 @@ from warpwise.cli.report import (
     Labels,
     Method,
     Standardise,
+    Summary,
     Wide,
     Workers,
     collection_lines,
@@ -21,6 +22,7 @@ from warpwise.cli.report import (
     report,
 )
 
+DTW = Method("dtw")
 SHOWN = 10  # queries
 
 
@@ -28,7 +30,7 @@ def search(
     queries: Annotated[Path, typer.Argument(help="A recording, a folder of them, or a UCR .ts file.")],
     database: Annotated[Path, typer.Argument(help="Where to look: a folder or a UCR .ts file.")],
     k: Annotated[int, typer.Option("-k", min=1, help="How many neighbours to find for each query.")] = 10,
-    method: Annotated[Method, typer.Option(case_sensitive=False, help="Whose path to measure along.")] = Method.dtw,
+    method: Annotated[Method, typer.Option(case_sensitive=False, help="Whose path to measure along.")] = DTW,
     columns: Columns = None,
     labels: Labels = None,
     band: Band = None,
@@ -43,8 +45,9 @@ def search(
     as_json: Json = False,
 ) -> None:
     """Find the recordings most like each query."""
-    from warpwise.files.collection import listed_files, read_collection
-    from warpwise.files.output import TABLES, check_outputs, table_writer, write_all
+    from warpwise.core.writing import check_outputs, write_all
+    from warpwise.io.collection import listed_files, read_collection
+    from warpwise.io.export import TABLES, table_writer
 
     files = listed_files([queries]), listed_files([database])
     check_outputs([(out, TABLES)], [*files[0], *files[1]])
@@ -56,7 +59,7 @@ def search(
         found = ww.search(asked.series, held.series, k=k, method=method, workers=workers, executor=executor, **options)
 
     names = list(held.series)
-    matches = [
+    matches: list[Summary] = [
         {"query": query, "rank": rank, "match": names[index], "index": int(index), "distance": float(distance)}
         | ({"query_class": asked.classes.get(query)} if asked.classes else {})
         | ({"match_class": held.classes.get(names[index])} if held.classes else {})
@@ -65,7 +68,7 @@ def search(
     ]
     if out:
         write_all({out: table_writer({key: [match[key] for match in matches] for key in matches[0]})})
-    summary: dict[str, Any] = {
+    summary: Summary = {
         "queries": len(asked.series),
         "database": len(names),
         "method": method.value,
@@ -77,7 +80,7 @@ def search(
     report(summary, _lines(summary, found.indices.shape[1]), as_json)
 
 
-def _lines(summary: dict[str, Any], k: int) -> list[str]:
+def _lines(summary: Summary, k: int) -> list[str]:
     lines = collection_lines(summary)
     lines.append(f"Searched {summary['database']:,} series for {summary['queries']:,} by {summary['method']}.")
     for match in summary["matches"][: SHOWN * k]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -16,6 +16,7 @@ from warpwise.cli.report import (
     Labels,
     Plot,
     Standardise,
+    Summary,
     Wide,
     Workers,
     collection_lines,
@@ -23,10 +24,7 @@ from warpwise.cli.report import (
     report,
     some,
 )
-from warpwise.errors import WarpwiseError
-
-if TYPE_CHECKING:
-    from warpwise.separation.trials import Trial
+from warpwise.core.errors import WarpwiseError
 
 OUTPUTS = ("shape.csv", "aligned.csv", "timings.csv", "trials.csv")
 
@@ -51,8 +49,9 @@ def separate(
     as_json: Json = False,
 ) -> None:
     """Split repetitions into the typical movement, how it varies, and where each ran fast or slow."""
-    from warpwise.files.collection import listed_files, read_collection
-    from warpwise.files.output import PICTURES, check_outputs, table_writer, write_all
+    from warpwise.core.writing import PICTURES, check_outputs, write_all
+    from warpwise.io.collection import listed_files, read_collection
+    from warpwise.io.export import table_writer
     from warpwise.separation.trials import Cut, tables, trials_of
 
     if sum(way is not None for way in (cut_at, cut_by, cut_peaks)) > 1:
@@ -65,14 +64,15 @@ def separate(
     read = read_collection(
         files, columns=listed(columns), labels=listed(labels) + [by] * bool(by), wide=wide, keep=True
     )
-    trials, notes = trials_of(read, cut)
-    series = {trial.name: ww.wide(trial.values) for trial in trials}
+    series, file_rows, notes = trials_of(read, cut)
     with connected(scheduler) as executor:
         options: dict[str, Any] = {"band": band, "standardise": standardise, "workers": workers, "executor": executor}
         found = ww.separate(series, nu="auto" if nu is None else nu, **options)
 
     channels = read.model.names if read.model else [f"channel {c}" for c in range(found.shape.shape[1])]
-    writers = {file: table_writer(table) for file, table in zip(tabled, tables(found, trials, channels))} if out else {}
+    writers = (
+        {file: table_writer(table) for file, table in zip(tabled, tables(found, file_rows, channels))} if out else {}
+    )
     if plot:
         from warpwise.plots.canvas import picture_writer
         from warpwise.plots.separation import draw_separation
@@ -80,7 +80,7 @@ def separate(
         writers[plot] = picture_writer(lambda figure: draw_separation(figure, found, channels))
     write_all(writers)
 
-    summary = _summary(found, trials) | {"notes": read.notes + notes, "written": [str(file) for file in writers]}
+    summary = _summary(found) | {"notes": read.notes + notes + found.notes, "written": [str(file) for file in writers]}
     summary["first_file"] = read.first_file()
     report(summary, _lines(summary), as_json)
 
@@ -92,8 +92,8 @@ def _rows(text: str | None) -> list[float] | None:
         raise WarpwiseError(f"--cut-at takes row numbers, such as 0,120,245, not {text!r}.") from None
 
 
-def _summary(found: ww.Separation, trials: list[Trial]) -> dict[str, Any]:
-    lengths = [len(series) for series in found.series]
+def _summary(found: ww.Separation) -> Summary:
+    trials, lengths = found.trials, [len(series) for series in found.series]
     return {
         "trials": len(trials),
         "lengths": [min(lengths), max(lengths)],
@@ -106,7 +106,7 @@ def _summary(found: ww.Separation, trials: list[Trial]) -> dict[str, Any]:
     }
 
 
-def _lines(summary: dict[str, Any]) -> list[str]:
+def _lines(summary: Summary) -> list[str]:
     (shortest, longest), state = summary["lengths"], "converged" if summary["converged"] else "NOT converged"
     return [
         *collection_lines(summary),

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import warpwise as ww
-from warpwise.cli.report import Json, Plot, Workers, note_lines, report, some
-from warpwise.errors import WarpwiseError
+from warpwise.cli.report import Json, Plot, Summary, Workers, note_lines, report, some
+from warpwise.core.errors import WarpwiseError
+
+
+class Rejected(Exception):
+    """`verify` has reported a rejection. Nothing else makes the command exit 1."""
 
 
 class Method(StrEnum):
@@ -28,7 +33,7 @@ Threshold = Annotated[float | None, typer.Option(help="The largest score to acce
 
 
 def _files(sources: list[Path]) -> list[Path]:
-    from warpwise.files.collection import listed_files
+    from warpwise.io.collection import listed_files
     from warpwise.signatures.formats import ENDINGS
 
     return listed_files(sources, ENDINGS)
@@ -50,7 +55,7 @@ def enroll(
     as_json: Json = False,
 ) -> None:
     """Make a writer's template from a few genuine signatures."""
-    from warpwise.files.output import check_outputs
+    from warpwise.core.writing import check_outputs
 
     files = _files(signatures)
     check_outputs([(out, ())], files)
@@ -65,7 +70,7 @@ def enroll(
     else:
         template = ww.signatures.enroll(references, method=method or "default", threshold=threshold)
     template.save(out)
-    summary: dict[str, Any] = {
+    summary: Summary = {
         "references": len(template.references),
         "method": template.method,
         "channels": ["x", "y", "time", *template.channels],
@@ -87,7 +92,7 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Accept or reject signatures. Exits 0 if all are accepted, 1 if any is rejected, and 2 for an error."""
-    from warpwise.files.output import PICTURES, check_outputs, write_all
+    from warpwise.core.writing import PICTURES, check_outputs, write_all
 
     files = _files(signatures)
     check_outputs([(plot, PICTURES)], [template, *files])
@@ -110,7 +115,7 @@ def verify(
         for name, v in verdicts.items()
     ]
     accepted = all(verdicts.values())
-    summary: dict[str, Any] = {
+    summary: Summary = {
         "accepted": accepted,
         "verdicts": rows,
         "notes": _untimed(asked),
@@ -118,7 +123,7 @@ def verify(
     }
     report(summary, lines + note_lines(summary["notes"]), as_json)
     if not accepted:
-        raise typer.Exit(1)
+        raise Rejected
 
 
 def evaluate(
@@ -139,7 +144,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Measure the error rates on a labelled set of signatures, under the set's own protocol."""
-    from warpwise.files.output import PICTURES, check_outputs, write_all
+    from warpwise.core.writing import PICTURES, check_outputs, write_all
     from warpwise.plots.canvas import picture_writer
     from warpwise.signatures.evaluation import writer_named
     from warpwise.signatures.layouts import find_layout
@@ -163,10 +168,10 @@ def evaluate(
     report(summary | {"written": [str(file) for file in writers]}, _evaluation_lines(summary), as_json)
 
 
-def _evaluation_lines(summary: dict[str, Any]) -> list[str]:
+def _evaluation_lines(summary: Summary) -> list[str]:
     kinds = [kind for kind in ("skilled", "random") if kind in summary]
 
-    def row(title: str, cells: Any) -> str:
+    def row(title: str, cells: Iterable[str]) -> str:
         return f"{title:<26}" + "".join(f"{cell:>20}" for cell in cells)
 
     def pair(rates: dict[str, float]) -> str:

@@ -1,35 +1,25 @@
 """Collections cut into blocks, and the work that is done on a pair of blocks, here or on a distant worker."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from warpwise.alignment.paths import distance_along
-from warpwise.alignment.sweep import STRIP, Sweep
-from warpwise.errors import WarpwiseError
+from warpwise.core.arrays import channel_scales, standardised
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.inputs import as_collection, channel_names
+from warpwise.core.inputs import members as members_of
+from warpwise.core.parallel import serial_blas
+from warpwise.core.series import as_band, as_choice
+from warpwise.core.types import Array, CollectionLike
+from warpwise.elastic.sweep import STRIP
 from warpwise.kernels import lanes
-from warpwise.parallel import serial_blas
-from warpwise.series import (
-    Array,
-    CollectionLike,
-    as_band,
-    as_choice,
-    as_collection,
-    channel_scales,
-    first_of,
-    require_memory,
-    require_variation,
-    standardised,
-    wide,
-)
+from warpwise.methods import METHODS
 
-METHODS = ("dtw", "align", "ctw", "dmtw", "lsdtw")
-# About how many DTW cells' worth of time a pair takes: at the least, and for each of its own cells.
-EFFORT = {"dtw": (500, 1), "dmtw": (1e6, 2), "ctw": (3e6, 30), "lsdtw": (1e7, 300), "align": (2e9, 0)}
 CELLS_A_JOB = 5e8  # about a tenth of a second, so that Ctrl-C is prompt
 
 
@@ -53,22 +43,22 @@ class Task(NamedTuple):
     band: int | None
 
     def pairs_a_job(self) -> float:
-        least, each = EFFORT[self.method]
+        least, each = METHODS[self.method].least_effort, METHODS[self.method].cell_effort
         n, m = (np.sqrt(np.mean([len(s) ** 2 for s in side])) for side in (self.first, self.second))
         cells = n * m if self.band is None else min(n * m, (2 * self.band + 8) * max(n, m))
         return CELLS_A_JOB / (least + cells * (each + self.first[0].shape[1] - 1))
 
 
-def as_task(collections: dict[str, CollectionLike], method: Any, band: Any, standardise: bool | str) -> Task:
+def as_task(collections: dict[str, CollectionLike], method: object, band: object, standardise: bool | str) -> Task:
     """Check every series of one or two named collections, so that a bad one is named before any work starts."""
     method, band = as_choice(method, "method", METHODS), as_band(band)
-    if method == "align" and band is not None:
-        raise WarpwiseError("align takes no band. Drop it, or choose another method.")
+    if band is not None and "band" not in METHODS[method].options:
+        raise WarpwiseError(f"{method} takes no band. Drop it, or choose another method.")
     if standardise not in (False, True, "each"):
         raise WarpwiseError(f"standardise must be True, False or 'each', not {standardise!r}.")
-    collections = {name: list(c) if isinstance(c, Iterator) else c for name, c in collections.items()}
-    like = first_of(next(iter(collections.values())))
-    checked = [as_collection(collection, name, like) for name, collection in collections.items()]
+    given = [members_of(collection, name) for name, collection in collections.items()]
+    like = channel_names(given[0][1])
+    checked = [(names, as_collection(names, items, like)) for names, items in given]
     (first_names, first), (second_names, second) = checked[0], checked[-1]
     if first[0].shape[1] != second[0].shape[1]:
         raise WarpwiseError(
@@ -76,12 +66,10 @@ def as_task(collections: dict[str, CollectionLike], method: Any, band: Any, stan
             "distance needs the same channels in both."
         )
     if method != "dtw":
-        from warpwise.alignment.dependence.aligner import require_alignable
-
+        finder = METHODS[method].finder
         for name, series in (pair for names, side in checked for pair in zip(names, side)):
-            (require_alignable if method == "align" else require_variation)(series, name)
-    if method == "lsdtw":
-        require_memory(max(map(len, first)) * max(map(len, second)), "LSDTW of the longest pair", "Use dtw.")
+            finder.require(series, name)
+        finder.require_room(max(map(len, first)), max(map(len, second)))
     scales = channel_scales(second) if standardise is True else None
     for _, side in checked if standardise else ():
         side[:] = [standardised(s) if scales is None else s / scales for s in side]
@@ -140,17 +128,6 @@ def _width(band: int | None, a: Block, b: Block) -> int:
 
 def _along_paths(a: Block, b: Block, method: str, band: int | None) -> Callable[[int, int], float]:
     """The distance for a pair of indices. What a method needs of one series is worked out once."""
-    from warpwise.alignment.ctw import Prepared, ctw_prepared
-    from warpwise.alignment.dependence.aligner import align
-    from warpwise.alignment.dmtw import places
-    from warpwise.alignment.lsdtw import lsdtw_prepared
-
-    ways: dict[str, tuple[Callable[[Array], Any], Callable[[Any, Any], Array]]] = {
-        "align": (wide, lambda x, y: align(x, y, workers=1).path),
-        "ctw": (Prepared, lambda x, y: ctw_prepared(x, y, band=band).path),
-        "dmtw": (places, lambda x, y: Sweep(x, y, band).path()),
-        "lsdtw": (Prepared, lambda x, y: lsdtw_prepared(x, y, band=band).path),
-    }
-    (prepare, path), sides = ways[method], (a.series(), b.series())
-    prepared = cache(lambda side, k: prepare(sides[side][k]))
-    return lambda i, j: distance_along(sides[0][i], sides[1][j], path(prepared(0, i), prepared(1, j)))
+    finder, sides = METHODS[method].finder, (a.series(), b.series())
+    prepared = cache(lambda side, k: finder.prepare(sides[side][k]))
+    return lambda i, j: distance_along(sides[0][i], sides[1][j], finder.path(prepared(0, i), prepared(1, j), band))

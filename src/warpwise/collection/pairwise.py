@@ -1,14 +1,13 @@
 """The distances between all pairs."""
 
-from typing import Any
-
 import numpy as np
 
 from warpwise.collection.blocks import as_task, by_length, distances, packed
+from warpwise.core.memory import require_memory
+from warpwise.core.parallel import Runner
+from warpwise.core.progress import progress
+from warpwise.core.types import Array, CollectionLike, ExecutorLike
 from warpwise.kernels.lanes import LANES
-from warpwise.parallel import Runner
-from warpwise.progress import progress
-from warpwise.series import Array, CollectionLike, require_memory
 
 
 def pairwise(
@@ -19,24 +18,45 @@ def pairwise(
     band: int | None = None,
     standardise: bool | str = False,
     workers: int | None = None,
-    executor: Any = None,
+    executor: ExecutorLike | None = None,
 ) -> Array:
-    """The distance from each series to each of `other`, or else to each of its own collection.
+    """Measure the distance from each series to each other: the Euclidean distance along the method's path.
 
-    A distance is the Euclidean distance along the method's path. Within one collection, each pair is aligned once.
+    Parameters
+    ----------
+    collection : list, dict or array of series
+        Arrays, DataFrames or Recordings, of any lengths, with the same channels.
+    other : list, dict or array of series, optional
+        By default the collection itself, in which each pair is aligned once.
+    method : {"dtw", "align", "ctw", "dmtw", "lsdtw"}
+        Whose path, from corner to corner, to measure along.
+    band : int, optional
+        Keep the path within this many samples of the stretched diagonal.
+    standardise : bool or "each"
+        True weighs channels alike, by their spread over `other`. "each" brings every channel of every series to mean 0
+        and standard deviation 1.
+    workers : int, optional
+        The number of threads. By default, one for each core.
+    executor : concurrent.futures.Executor or distributed.Client, optional
+        Work there instead.
 
-    Args:
-        method: "dtw", "align", "ctw", "dmtw" or "lsdtw".
-        standardise: True weighs channels alike, by their spread over `other`. "each" brings every channel of every
-            series to mean 0 and standard deviation 1.
-        workers: The number of threads; by default, one for each core.
-        executor: A `concurrent.futures` executor or a Dask `Client`, to work there instead.
+    Returns
+    -------
+    ndarray
+        (len(collection), len(other)).
 
+    Raises
+    ------
+    WarpwiseError
+        If a series is bad, which is named before any work starts, or the matrix would not fit in memory.
+
+    Examples
+    --------
     >>> pairwise([[0, 0, 1], [0, 1], [3, 5]]).round(1).tolist()
     [[0.0, 0.0, 5.8], [0.0, 0.0, 5.0], [5.8, 5.0, 0.0]]
     """
     own = other is None
-    task = as_task({"collection": collection} | ({} if own else {"other": other}), method, band, standardise)
+    task = as_task({"collection": collection} | ({} if other is None else {"other": other}), method, band, standardise)
     n, m = len(task.first), len(task.second)
     require_memory(8 * n * m, f"A matrix of {n:,} by {m:,} distances", "search finds the nearest without holding it.")
     # The blocks do not depend on the number of workers, and so neither does the last digit of any result.

@@ -1,20 +1,28 @@
 """The nearest neighbours of each query, exactly, without the whole matrix."""
 
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from warpwise.collection.blocks import as_task, by_length, nearest, packed
-from warpwise.parallel import Runner
-from warpwise.progress import progress
-from warpwise.series import Array, CollectionLike, as_count, require_memory
+from warpwise.core.memory import require_memory
+from warpwise.core.parallel import Runner
+from warpwise.core.progress import progress
+from warpwise.core.series import as_count
+from warpwise.core.types import Array, CollectionLike, ExecutorLike
 
 BLOCK_BYTES = 4e6
 
 
 class Neighbours(NamedTuple):
-    """One row for each query, with the nearest first. Equal distances go by index."""
+    """One row for each query, with the nearest first. Equal distances go by index.
+
+    Attributes
+    ----------
+    indices, distances : ndarray
+        (queries, k): each neighbour's place in the database, and how far it is.
+    """
 
     indices: Array
     distances: Array
@@ -29,12 +37,39 @@ def search(
     band: int | None = None,
     standardise: bool | str = False,
     workers: int | None = None,
-    executor: Any = None,
+    executor: ExecutorLike | None = None,
 ) -> Neighbours:
-    """The k nearest series of the database for each query, or all of it if it is smaller.
+    """Find the nearest series of a database for each query, exactly.
 
-    The options are those of `pairwise`.
+    Parameters
+    ----------
+    queries, database : list, dict or array of series
+        Arrays, DataFrames or Recordings, of any lengths, with the same channels.
+    k : int
+        How many to find. A smaller database is returned whole.
+    method : {"dtw", "align", "ctw", "dmtw", "lsdtw"}
+        Whose path, from corner to corner, to measure along.
+    band : int, optional
+        Keep the path within this many samples of the stretched diagonal.
+    standardise : bool or "each"
+        True weighs channels alike, by their spread over the database. "each" brings every channel of every series
+        to mean 0 and standard deviation 1.
+    workers : int, optional
+        The number of threads. By default, one for each core.
+    executor : concurrent.futures.Executor or distributed.Client, optional
+        Work there instead.
 
+    Returns
+    -------
+    Neighbours
+
+    Raises
+    ------
+    WarpwiseError
+        If a series is bad, which is named before any work starts.
+
+    Examples
+    --------
     >>> search([[0, 4, 4]], [[9, 9], [0, 0, 4], [1, 4]], k=2).indices.tolist()
     [[1, 2]]
     """

@@ -1,18 +1,38 @@
 """Features of skeletons for retrieval (Yamada et al., section 4.3)."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 
-from warpwise.errors import WarpwiseError
-from warpwise.series import Array, as_numbers, as_series, wide
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.inputs import as_series
+from warpwise.core.series import as_numbers, wide
+from warpwise.core.types import Array
 
 
-def joint_distances(skeletons: Any) -> Array:
-    """The distance between every two joints in each frame, which does not depend on where the camera stands.
+def joint_distances(skeletons: ArrayLike) -> Array:
+    """Measure the distance between every two joints in each frame, which does not depend on where the camera stands.
 
-    `skeletons` is (frames, joints, 2 or 3 coordinates). Fifteen joints give the paper's 105 channels.
+    Parameters
+    ----------
+    skeletons : array_like
+        (frames, joints, 2 or 3 coordinates).
 
+    Returns
+    -------
+    ndarray
+        (frames, pairs of joints). Fifteen joints give the paper's 105 channels.
+
+    Raises
+    ------
+    WarpwiseError
+        If the shape is another, or a value is not finite.
+
+    References
+    ----------
+    Yamada et al. (2012), Dependence Maximizing Temporal Alignment via Squared-Loss Mutual Information, section 4.3.
+
+    Examples
+    --------
     >>> joint_distances([[[0, 0], [3, 4], [3, 0]]]).tolist()
     [[5.0, 3.0, 4.0]]
     """

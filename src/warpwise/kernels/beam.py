@@ -31,13 +31,13 @@ def _whitened_errors(
 @lean
 def extend(
     target: Array, whitener: Array, predicted: Array, sums: Array, places: Array, speeds: Array, priors: Array,
-    turns: Array, outlook: Array, seen: float, weight: float, errors: Array, trial: Array,
+    turns: Array, lookahead: Array, seen: float, weight: float, errors: Array, trial: Array,
     slots: Array, found: Array, scores: Array,
 ) -> int:  # fmt: skip
     """Try each warp at each allowed speed, keeping the best arrival at each (place, speed). Returns their number.
 
     target is (channels, places * points), predicted (warps, channels, points) and sums (warps, channels, 3).
-    turns[a, b] is the log prior of speed b after a, and outlook that of finishing from each place. `slots` maps an
+    turns[a, b] is the log prior of speed b after a, and lookahead that of finishing from each place. `slots` maps an
     arrival to its row, and is all -1 before and after. A row of `found` is (parent, place, speed), and one of
     `scores` is (rank, prior).
     """
@@ -45,7 +45,7 @@ def extend(
     for warp in range(len(places)):
         for speed in range(turns.shape[1]):
             place, turn = places[warp] + speed, turns[speeds[warp], speed]
-            if turn == -FAR or place >= len(outlook) or outlook[place] == -FAR:
+            if turn == -FAR or place >= len(lookahead) or lookahead[place] == -FAR:
                 continue
             ratio = 1.0
             for c in range(channels):
@@ -54,7 +54,7 @@ def extend(
                 _whitened_errors(target[c], places[warp] * points, speed, whitener, predicted[warp, c], errors, trial)
                 ratio *= (trial[2] - trial[1] ** 2 / (seen + 1.0) + PRIOR_POINTS) / (trial[0] + PRIOR_POINTS)
             prior = priors[warp] + turn
-            rank = prior + outlook[place] + 0.5 * weight * seen * log(ratio)
+            rank = prior + lookahead[place] + 0.5 * weight * seen * log(ratio)
             slot = slots[place, speed]
             if slot < 0:
                 slot = slots[place, speed] = count

@@ -2,15 +2,17 @@
 
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 Array = np.ndarray
 Flag = bool | np.bool_  # Kernels pass np.bool_, since Numba compiles a callee afresh for each literal.
-Function = TypeVar("Function", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., object])
 
 FAR = 1e300  # Stands for infinity, so that no sum or difference of costs is ever NaN.
 U = np.uint64  # A signed index brings a wrap-around test, which stops the vectoriser.
@@ -18,12 +20,30 @@ U = np.uint64  # A signed index brings a wrap-around test, which stops the vecto
 _FLAGS = {"contract", "nnan", "nsz"}
 
 
-def _compiled(function: Any, **options: Any) -> Any:
+class _MendingCache(FunctionCache):
+    """Numba's cache on disk, in which a damaged file only means compiling again."""
+
+    def load_overload(self, signature: object, context: object) -> object:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # A file that was cut short can fail to unpickle in any way.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        with suppress(
+            Exception
+        ):  # The disk is full, or the damage could not be cleared. The kernel works all the same.
+            super().save_overload(signature, compiled)
+
+
+def _compiled(function: Function, **options: Any) -> Function:
     options = {"nogil": True, "fastmath": _FLAGS, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:  # Neither the package's folder nor the user's cache can be written.
-        return numba.njit(**options)(function)
+    compiled = numba.njit(**options)(function)
+    with suppress(RuntimeError):  # Neither the package's folder nor the user's cache can be written.
+        compiled._cache = _MendingCache(function)  # what `cache=True` does, with our own class
+    return compiled
 
 
 def kernel(function: Function) -> Function:
@@ -51,12 +71,13 @@ class _Notice(event.Listener):
 
     given = False
 
-    def on_start(self, happening: Any) -> None:
-        if not self.given and happening.data["dispatcher"].py_func.__module__.startswith(__package__):
+    def on_start(self, happening: event.Event) -> None:
+        function = getattr(happening.data["dispatcher"], "py_func", None)  # Users' own code passes through here too.
+        if not self.given and str(getattr(function, "__module__", "")).startswith("warpwise."):
             self.given = True
             logging.getLogger("warpwise").warning("warpwise: compiling for this machine. Later runs start at once.")
 
-    def on_end(self, happening: Any) -> None:
+    def on_end(self, happening: event.Event) -> None:
         pass
 
 

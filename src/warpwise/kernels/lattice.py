@@ -11,6 +11,10 @@ from warpwise.kernels.powers import exp, log
 
 PARTNERS = 96
 FLOOR = 1e-60  # No segment is impossible for its data alone, so no pass can underflow to nothing.
+PAUSING, PAUSED = 0.8, 0.9  # slopes, where 1 is a full pause
+PAUSE_DENSITY = 2.0  # of a slope after a jump, so that two jumps in five end in a pause
+JUMP_DENSITY, JUMP_WIDTH = 0.55, 0.5  # The other slopes after a jump are a Cauchy distribution.
+STUDENT_PEAK = 0.375  # the density at 0, with four degrees of freedom
 
 
 @inlined
@@ -95,7 +99,9 @@ def segment_weights(ratios: Array, borders: Array, shares: Array, reach: int) ->
 
 
 @kernel
-def turn_chances(slopes: Array, allowed: Array, grains: Array, spread: float, usual: float, jumps: float) -> Array:
+def transition_matrices(
+    slopes: Array, allowed: Array, grains: Array, spread: float, usual: float, jumps: float
+) -> Array:
     """(segments, moves before, moves after): the prior chance of each slope given the last.
 
     Slopes revert to 0 with standard deviation `usual`, by changes of Student's t with four degrees of freedom and
@@ -103,19 +109,20 @@ def turn_chances(slopes: Array, allowed: Array, grains: Array, spread: float, us
     grains are the slopes' steps.
     """
     segments, moves = slopes.shape
-    chances = np.empty((segments, moves, moves))
+    transitions = np.empty((segments, moves, moves))
     for k in range(segments):
         scale = np.sqrt((spread if k else usual) ** 2 + grains[k] ** 2 / 6)
         memory = np.sqrt(max(1.0 - (spread / usual) ** 2, 0.0)) if k else 0.0
         after, permitted = slopes[k], allowed[k]
         for a in range(moves):
-            before, row = slopes[k - 1, a], chances[k, a]
-            expected = before * (1.0 if k and abs(before) > 0.8 else memory)  # A pause tends to last.
+            before, row = slopes[k - 1, a], transitions[k, a]
+            expected = before * (1.0 if k and abs(before) > PAUSING else memory)  # A pause tends to last.
             for b in range(moves):
                 t = 1.0 / (1.0 + ((after[b] - expected) / scale) ** 2 / 4)
-                sudden = 2.0 if abs(after[b]) > 0.9 else 0.55 / (1 + 4 * after[b] ** 2)
-                row[b] = permitted[b] * grains[k] * ((1 - jumps) * 0.375 / scale * t * t * np.sqrt(t) + jumps * sudden)
-    return chances
+                sudden = PAUSE_DENSITY if abs(after[b]) > PAUSED else JUMP_DENSITY / (1 + (after[b] / JUMP_WIDTH) ** 2)
+                gradual = (1 - jumps) * STUDENT_PEAK / scale * t * t * np.sqrt(t)
+                row[b] = permitted[b] * grains[k] * (gradual + jumps * sudden)
+    return transitions
 
 
 @summing
@@ -129,7 +136,7 @@ def _normalise(values: Array) -> float:
 
 
 @kernel
-def forward(weights: Array, chances: Array, gates: Array) -> tuple[Array, float]:
+def forward(weights: Array, transitions: Array, gates: Array) -> tuple[Array, float]:
     """(knots, moves, cells): the chance of arriving at each cell by each move, and the log of the total weight.
 
     gates (knots, cells) multiply in at each knot: they pin ends and anchors.
@@ -139,7 +146,7 @@ def forward(weights: Array, chances: Array, gates: Array) -> tuple[Array, float]
     for cell in range(cells):
         alpha[0, reach, cell] = gates[0, cell]
     for k in range(segments):
-        turned = np.dot(chances[k].T, alpha[k])
+        turned = np.dot(transitions[k].T, alpha[k])
         for m in range(moves):
             first, arrival, size = max(0, reach - m), max(0, m - reach), cells - abs(m - reach)
             row, gate = alpha[k + 1, m, arrival : arrival + size], gates[k + 1, arrival:]
@@ -151,7 +158,7 @@ def forward(weights: Array, chances: Array, gates: Array) -> tuple[Array, float]
 
 
 @kernel
-def marginals(weights: Array, chances: Array, gates: Array, alpha: Array) -> Array:
+def marginals(weights: Array, transitions: Array, gates: Array, alpha: Array) -> Array:
     """(knots, cells): the posterior chance of each cell, from the backward pass."""
     segments, moves, cells = weights.shape
     reach, beta, out = moves // 2, np.ones((moves, cells)), np.zeros((segments + 1, cells))
@@ -168,6 +175,6 @@ def marginals(weights: Array, chances: Array, gates: Array, alpha: Array) -> Arr
                 source, gate = beta[m, arrival:], gates[k, arrival:]
                 for cell in range(len(row)):
                     row[cell] = source[cell] * weight[cell] * gate[cell]
-            beta = np.dot(chances[k - 1], leaving)
+            beta = np.dot(transitions[k - 1], leaving)
             _normalise(beta.reshape(-1))
     return out

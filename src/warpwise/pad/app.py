@@ -13,7 +13,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from warpwise.errors import WarpwiseError
+from warpwise.core.errors import WarpwiseError
 from warpwise.pad.guard import Guard
 from warpwise.pad.writers import Taken, Writers
 from warpwise.signatures import Signature, Template, enroll, load

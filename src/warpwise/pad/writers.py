@@ -6,7 +6,7 @@ import unicodedata
 from pathlib import Path
 from urllib.parse import unquote
 
-from warpwise.errors import WarpwiseError
+from warpwise.core.errors import WarpwiseError
 from warpwise.signatures import Signature, Template, load
 
 ENDING = ".template"

@@ -1,14 +1,21 @@
 """The picture of an alignment: both series, the path, and the overlay."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from warpwise.core.arrays import sample_at, standardised
+from warpwise.core.recording import Recording
+from warpwise.core.types import Array
 from warpwise.plots.canvas import BLUE, GREY, INK, ORANGE, RED, legend_above, literal, title
-from warpwise.series import Array, sample_at, standardised
+
+if TYPE_CHECKING:
+    from warpwise.alignment.result import Alignment
 
 SHOWN = 6  # channels of each series
 DETAIL = 1500  # A longer overlay also gets a close-up.
@@ -22,6 +29,11 @@ class Side(NamedTuple):
     times: Array | None = None
     axis: str = "sample"
 
+    @classmethod
+    def of(cls, recording: Recording, name: str) -> Side:
+        side = cls(recording.name or name, recording.names if recording.named or recording.source else ())
+        return side._replace(times=recording.clock.shown, axis=recording.clock.axis) if recording.clock else side
+
     def at(self, indices: Array) -> Array:
         return indices if self.times is None else sample_at(self.times, indices)
 
@@ -29,7 +41,8 @@ class Side(NamedTuple):
         return literal(self.channels[k], 24) if self.channels else f"channel {k}"
 
 
-def draw_alignment(figure: Figure, alignment: Any, x: Side, y: Side) -> None:
+def draw_alignment(figure: Figure, alignment: Alignment) -> None:
+    x, y = Side.of(alignment.x_recording, "x"), Side.of(alignment.y_recording, "y")
     long = len(alignment.x) > DETAIL
     figure.set_size_inches(12, 8.6 if long else 7)
     layout = [["x", "path"], ["y", "path"], ["overlay", "overlay"]] + [["detail", "detail"]] * long
@@ -62,7 +75,7 @@ def _draw_series(axes: Axes, series: Array, side: Side) -> None:
         legend_above(axes)
 
 
-def _draw_path(axes: Axes, alignment: Any, x: Side, y: Side) -> None:
+def _draw_path(axes: Axes, alignment: Alignment, x: Side, y: Side) -> None:
     ends = np.array([[0, len(alignment.x) - 1], [0, len(alignment.y) - 1]])
     axes.plot(x.at(ends[0]), y.at(ends[1]), color=GREY, lw=1, ls="--", label="uniform stretch")
     if alignment.y_index_std is not None:
@@ -78,7 +91,7 @@ def _draw_path(axes: Axes, alignment: Any, x: Side, y: Side) -> None:
         axes.set_title("not reliable", loc="right", color=RED, fontsize=10.5, fontweight="bold")
 
 
-def _comparable(alignment: Any, x: Side, y: Side) -> tuple[Array, Array, str]:
+def _comparable(alignment: Alignment, x: Side, y: Side) -> tuple[Array, Array, str]:
     """One curve from each series to lay over the other, and what they are."""
     matched = np.isfinite(alignment.y_index)
     carried = alignment.to_x(alignment.y)

@@ -2,19 +2,19 @@
 
 import warnings
 from collections.abc import Callable
-from os import PathLike
 from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from warpwise.files.output import PICTURES, Writer, check_outputs, write_all
+from warpwise.core.types import File
+from warpwise.core.writing import PICTURES, Writer, check_outputs, write_all
 
 Draw = Callable[[Figure], None]
 BLUE, ORANGE, GREEN, RED, GREY, INK = "#1f6fb2", "#e07b1a", "#2a9d6f", "#c8372d", "#9aa0a6", "#1d2329"
 
 
-def picture(file: str | PathLike[str] | None, draw: Draw) -> Figure:
+def picture(file: File | None, draw: Draw) -> Figure:
     """Draw on a new figure: one that pyplot can show, or with a file, one that is saved there."""
     if file is None:
         from matplotlib import pyplot

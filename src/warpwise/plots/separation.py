@@ -1,18 +1,24 @@
 """Pictures of a soft alignment and of a separation."""
 
-from collections.abc import Sequence
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Container, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from warpwise.plots.canvas import BLUE, GREY, INK, ORANGE, RED, legend_above, literal, title
 
+if TYPE_CHECKING:
+    from warpwise.elastic.soft import SoftAlignment
+    from warpwise.separation.result import Separation
+
 CHANNELS, SERIES = 4, 200  # the most that are drawn
 CELLS = 4e6  # A larger posterior is drawn as its mean and spread alone.
 
 
-def draw_soft_alignment(figure: Figure, soft: Any) -> None:
+def draw_soft_alignment(figure: Figure, soft: SoftAlignment) -> None:
     figure.set_size_inches(11, 4.6)
     posterior, overlay = figure.subplots(1, 2, width_ratios=[1, 1.5])
     samples = np.arange(len(soft.x))
@@ -31,7 +37,7 @@ def draw_soft_alignment(figure: Figure, soft: Any) -> None:
     legend_above(overlay)
 
 
-def draw_separation(figure: Figure, found: Any, channels: Sequence[str]) -> None:
+def draw_separation(figure: Figure, found: Separation, channels: Sequence[str]) -> None:
     count = min(found.shape.shape[1], CHANNELS)
     figure.set_size_inches(13, max(4.4, 2.1 * count))
     axes = figure.subplot_mosaic([[f"raw{c}", f"aligned{c}", "timings"] for c in range(count)])
@@ -39,7 +45,7 @@ def draw_separation(figure: Figure, found: Any, channels: Sequence[str]) -> None
     drawn = sorted({*range(0, len(found.series), -(-len(found.series) // SERIES)), *odd}, key=lambda k: k in odd)
     samples, faint = np.arange(len(found.shape)), {"lw": 0.7, "alpha": float(np.clip(8 / len(drawn), 0.2, 0.7))}
 
-    def style(k: int, singled_out: Any) -> dict[str, Any]:
+    def style(k: int, singled_out: Container[int]) -> dict[str, Any]:
         return {"color": RED, "lw": 0.9, "alpha": 0.8} if k in singled_out else {"color": BLUE, **faint}
 
     for c in range(count):
@@ -59,7 +65,7 @@ def draw_separation(figure: Figure, found: Any, channels: Sequence[str]) -> None
     aligned.set_xlabel("sample of the shape")
 
     for k in drawn:
-        axes["timings"].plot(found.timings[k] - samples, **style(k, found.odd_in_timing))
+        axes["timings"].plot(found.even_timings[k] - samples, **style(k, found.odd_in_timing))
     axes["timings"].axhline(0, color=GREY, lw=1, ls="--")
     axes["timings"].set(xlabel="sample of the shape", ylabel="samples behind the shape")
     title(axes["timings"], "Timings: rising is slow, falling is fast")

@@ -1,35 +1,42 @@
 """Pictures of verdicts and of an evaluation."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
+from warpwise.core.types import Array, Json
 from warpwise.plots.canvas import BLUE, GREEN, GREY, INK, ORANGE, RED, literal, title
-from warpwise.series import Array
+
+if TYPE_CHECKING:
+    from warpwise.signatures.template import Template
+    from warpwise.signatures.verdict import Drawing, Verdict
 
 VERDICTS = 8  # the most that are drawn
 _DEPARTURE = LinearSegmentedColormap.from_list("departure", [BLUE, ORANGE, RED])
 
 
-def _draw_ink(axes: Axes, drawing: Any, **style: Any) -> None:
+def _draw_ink(axes: Axes, drawing: Drawing, **style: Any) -> None:
     axes.plot(*np.where(drawing.down[:, None], drawing.position, np.nan).T, **style)
     axes.set_aspect("equal", adjustable="datalim")
     axes.set_axis_off()
 
 
-def _draw_timings(axes: Axes, habit: Array, timings: Sequence[Array], **style: Any) -> None:
+def _draw_timings(axes: Axes, habit: Array, timings: Iterable[Array], **style: Any) -> None:
     for k, timing in enumerate(timings):
         axes.plot(habit.mean(0), timing, **(style | {"label": None} if k else style))
     axes.set(xlabel="seconds into the neutral shape", ylabel="seconds into the signature")
 
 
-def draw_verdicts(figure: Figure, verdicts: Mapping[str, Any]) -> None:
+def draw_verdicts(figure: Figure, verdicts: Mapping[str, Verdict]) -> None:
     shown = list(verdicts.items())[:VERDICTS]
     figure.set_size_inches(12, 3.8 * len(shown))
     if len(verdicts) > VERDICTS:
@@ -64,8 +71,8 @@ def draw_verdicts(figure: Figure, verdicts: Mapping[str, Any]) -> None:
         title(timing, f"Shape {verdict.shape:.1f} + timing {verdict.timing:.1f}, limit {verdict.threshold:.1f}")
 
 
-def draw_det(figure: Figure, curves: Mapping[str, tuple[Array, Array]], summary: Mapping[str, Any]) -> None:
-    def scaled(rates: Any) -> Array:
+def draw_det(figure: Figure, curves: Mapping[str, tuple[Array, Array]], summary: Json) -> None:
+    def scaled(rates: ArrayLike) -> Array:
         return ndtri(np.clip(rates, 1e-3, 0.999))
 
     figure.set_size_inches(6.4, 6)
@@ -87,7 +94,9 @@ def draw_det(figure: Figure, curves: Mapping[str, tuple[Array, Array]], summary:
     title(axes, f"{summary['set']}, {summary['method']} method")
 
 
-def draw_writer(figure: Figure, name: str, template: Any, genuine: Sequence[Any], forged: Sequence[Any]) -> None:
+def draw_writer(
+    figure: Figure, name: str, template: Template, genuine: Sequence[Verdict], forged: Sequence[Verdict]
+) -> None:
     figure.set_size_inches(14, 4.4)
     shape, timings, parts = figure.subplots(1, 3, width_ratios=[1.4, 1, 1])
     for drawing in template.drawings:
@@ -95,9 +104,9 @@ def draw_writer(figure: Figure, name: str, template: Any, genuine: Sequence[Any]
     _draw_ink(shape, template.neutral, color=INK, lw=2)
     title(shape, f"Writer {literal(name)}: the neutral shape over its references")
     for label, verdicts, colour in (("forged", forged, RED), ("genuine", genuine, BLUE)):
-        if judged := [verdict for verdict in verdicts if verdict.details]:
-            habit = judged[0].details.habit
-            _draw_timings(timings, habit, [v.details.timing for v in judged], color=colour, lw=0.8, label=label)
+        judged = [verdict for verdict in verdicts if verdict.details]
+        if details := [verdict.details for verdict in judged if verdict.details]:
+            _draw_timings(timings, details[0].habit, [own.timing for own in details], color=colour, lw=0.8, label=label)
             parts.plot([v.timing for v in judged], [v.shape for v in judged], "o", color=colour, ms=4, label=label)
     parts.axline((0, template.limit()), slope=-1, color=GREY, lw=1, ls="--", label="default verdict")
     parts.set(xlabel="timing part", ylabel="shape part")

@@ -2,27 +2,21 @@
 
 from collections.abc import Callable
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
-from warpwise.alignment.soft import Expectations, as_nu, expectations
-from warpwise.alignment.stiffness import stiffness
-from warpwise.alignment.sweep import least_sum
-from warpwise.errors import WarpwiseError
-from warpwise.parallel import Runner, blocks_of
-from warpwise.progress import progress
+from warpwise.core.arrays import channel_scales, resampled, sample_at
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.inputs import as_recording, channel_names, members, require_same_width
+from warpwise.core.parallel import Runner, blocks_of
+from warpwise.core.progress import progress
+from warpwise.core.series import as_band
+from warpwise.core.types import Array, CollectionLike, ExecutorLike
+from warpwise.elastic.soft import Expectations, as_nu, expectations
+from warpwise.elastic.stiffness import stiffness
+from warpwise.elastic.sweep import least_sum
 from warpwise.separation.result import Separation
-from warpwise.series import (
-    Array,
-    CollectionLike,
-    as_band,
-    as_collection,
-    channel_scales,
-    first_of,
-    resampled,
-    sample_at,
-)
+from warpwise.separation.sampling import at_one_rate
 
 ROUNDS = 60
 CHOOSING_ROUNDS = 8
@@ -40,22 +34,51 @@ def separate(
     band: int | None = None,
     standardise: bool = False,
     workers: int | None = None,
-    executor: Any = None,
+    executor: ExecutorLike | None = None,
 ) -> Separation:
     """Split recordings of one thing into their neutral shape and each one's timing.
 
-    Args:
-        nu: The stiffness of the soft alignments. By default it is chosen from the data.
-        standardise: Weigh channels in different units alike. Results are in your units all the same.
-        workers: The number of threads; by default, one for each core.
-        executor: A `concurrent.futures` executor or a Dask `Client`, to work there instead.
+    Parameters
+    ----------
+    collection : list, dict or array of series
+        Arrays, DataFrames or Recordings, with the same channels. One whose clock runs at another rate than the others'
+        is interpolated to theirs.
+    nu : float or "auto"
+        The stiffness of the soft alignments. By default it is chosen from the data.
+    band : int, optional
+        Keep each timing within this many samples of the uniform stretch.
+    standardise : bool
+        Weigh channels in different units alike. Results are in your units all the same.
+    workers : int, optional
+        The number of threads. By default, one for each core.
+    executor : concurrent.futures.Executor or distributed.Client, optional
+        Work there instead.
 
+    Returns
+    -------
+    Separation
+
+    Raises
+    ------
+    WarpwiseError
+        If a series is bad, has other channels than the rest, or is under a tenth of their median length.
+
+    References
+    ----------
+    Marteau (2019), On the separation of shape and temporal patterns in time series, equations 9 and 10.
+
+    Examples
+    --------
     >>> t = np.linspace(0, 1, 50)
     >>> found = separate([np.sin(3 * t), np.sin(3 * t**1.3), np.sin(3 * t[::2] ** 0.8)])
     >>> found.shape.shape, found.converged
     ((42, 1), True)
     """
-    names, series = as_collection(collection, "collection")
+    names, items = members(collection, "collection")
+    like = channel_names(items)
+    trials = at_one_rate(names, [as_recording(item, name, like, spaced=True) for name, item in zip(names, items)])
+    series = [trial.values for trial in trials]
+    require_same_width(names, series)
     if standardise not in (False, True):
         raise WarpwiseError(f"standardise must be True or False, not {standardise!r}.")
     typical = np.median([len(s) for s in series])
@@ -88,8 +111,9 @@ def separate(
         if chosen is None:
             shape, chosen = _choose_nu(scaled, shape, expect)
         shape, found, inertia, converged = _descend(scaled, shape, chosen, expect)
-    columns = tuple(getattr(first_of(collection), "columns", ()))
-    return Separation(series, shape * scales, found, chosen, band, scales, np.array(inertia), converged, columns)
+    return Separation(
+        trials, shape * scales, found, chosen, band, scales, np.array(inertia), converged, tuple(like or ())
+    )
 
 
 def _expect_all(shape: Array, block: list[Array], nu: float, band: int | None) -> list[Expectations]:

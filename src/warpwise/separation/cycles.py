@@ -1,35 +1,68 @@
 """Cutting one long recording into its repetitions."""
 
+from collections.abc import Hashable, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from warpwise.errors import WarpwiseError
-from warpwise.series import Array, SeriesLike, as_numbers, as_series, require_variation
+from warpwise.core.arrays import sample_at
+from warpwise.core.clock import SteadyClock
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.inputs import as_recording, as_series
+from warpwise.core.names import position_of
+from warpwise.core.period import period_of
+from warpwise.core.recording import Recording
+from warpwise.core.series import as_numbers, require_variation
+from warpwise.core.types import Array, SeriesLike
 
 Bounds = list[tuple[int, int]]
 
 
-class Cycles(list[Array]):
-    """A list of series. `bounds` holds the first and last sample of each in the recording."""
+class Cycles(list[Array | Recording]):
+    """A list of series. `bounds` holds the first and last row of each in the recording."""
 
     bounds: Bounds
+    spans: Bounds  # the same in even steps
 
 
 def cycles(
-    series: SeriesLike, *, events: Any = None, labels: Any = None, peaks: Any = None, start: Any = None
+    series: SeriesLike,
+    *,
+    events: ArrayLike | None = None,
+    labels: ArrayLike | None = None,
+    peaks: ArrayLike | None = None,
+    start: Hashable = None,
 ) -> Cycles:
     """Cut a recording into cycles for `separate`, in one of three ways. What lies outside whole cycles is left out.
 
-    Args:
-        events: The samples at which one cycle ends and the next begins.
-        labels: One label for each sample, or the name of a table's column of them. Labels that never come back,
-            such as 1, 1, 2, 2, number the cycles. Otherwise a cycle begins wherever the label turns to `start`,
-            which by default is the first label that is not blank or 0.
-        peaks: A channel, by name or number, or a signal of the same length, whose main peaks are the events.
-            Stretches between peaks that are over twice the usual length are pauses, and are left out.
+    Parameters
+    ----------
+    series : array_like, DataFrame or Recording
+    events : array_like, optional
+        The rows at which one cycle ends and the next begins.
+    labels : array_like or str, optional
+        One label for each row, or the name of a column of them. Labels that never come back, such as 1, 1, 2, 2, number
+        the cycles. Otherwise a cycle begins wherever the label turns to `start`.
+    peaks : int, str or array_like, optional
+        A channel, by name or number, or a signal of the same length, whose main peaks are the events. Stretches between
+        peaks that are over twice the usual length are pauses, and are left out.
+    start : optional
+        The label that begins a cycle. By default, the first that is not blank or 0.
 
+    Returns
+    -------
+    Cycles
+        A list of arrays, or of Recordings if one was given. Its `bounds` are the first and last row of each.
+
+    Raises
+    ------
+    WarpwiseError
+        If not exactly one way is given, or there is no whole cycle.
+
+    Examples
+    --------
     >>> cycles(np.arange(10), events=[1, 4, 8]).bounds
     [(1, 4), (4, 8)]
     """
@@ -37,68 +70,97 @@ def cycles(
         raise WarpwiseError("Give exactly one of events, labels and peaks, to say where to cut.")
     if start is not None and labels is None:
         raise WarpwiseError("start names the label that begins a cycle, so it needs labels.")
-    names = list(getattr(series, "columns", ()))
     if np.isscalar(labels):
-        labels, series = series[names[_column(labels, names)]], series.drop(columns=labels)
-    values = as_series(series, "The recording")
+        series, labels = _without_labels(series, str(labels))
+    recording = as_recording(series, "The recording")
+    values = recording.values
+    rows = recording.rows_of(np.arange(len(values), dtype=float))
     if events is not None:
-        bounds = _between(_as_events(events, len(values)))
+        spans = _between(_as_events(events, recording))
     elif labels is not None:
-        bounds = _by_labels(labels, start, len(values))
+        spans = _by_labels(_spelled_labels(labels, len(recording))[np.rint(rows).astype(int)], start)
     else:
-        bounds = _by_peaks(_signal(peaks, values, names))
-    if not bounds:
+        spans = _by_peaks(sample_at(_signal(peaks, recording), rows))
+    if not spans:
         raise WarpwiseError(
             "The recording has no whole cycle: it takes two events, changes of label or peaks to make one."
         )
-    found = Cycles(values[first : last + 1] for first, last in bounds)
-    found.bounds = bounds
+    bounds = [(round(rows[first]), round(rows[last])) for first, last in spans]
+    if isinstance(series, Recording):
+        found = Cycles(_part(recording, span, own) for span, own in zip(spans, bounds))
+    else:
+        found = Cycles(values[first : last + 1] for first, last in spans)
+    found.bounds, found.spans = bounds, spans
     return found
 
 
-def _column(name: Any, names: list[Any]) -> int:
-    if name not in names:
-        raise WarpwiseError(f"The recording has no column {name!r}. Its columns are: {names or 'not named'}.")
-    return names.index(name)
+def _part(recording: Recording, span: tuple[int, int], rows: tuple[int, int]) -> Recording:
+    values, step = recording.values[span[0] : span[1] + 1], recording.step
+    clock = SteadyClock(len(values), step, recording.times[0] + span[0] * step) if step else None
+    part = Recording.of_checked(np.array(values), clock, recording.names, f"{recording.title}[{rows[0]}:{rows[1]}]")
+    part.named, part.units, part.ordered = recording.named, recording.units, recording.ordered
+    return part
 
 
-def _signal(peaks: Any, values: Array, names: list[Any]) -> Array:
+def _without_labels(series: Any, name: str) -> tuple[SeriesLike, ArrayLike]:
+    if isinstance(series, Recording):
+        return series, list(series.labels.values())[_column(name, list(series.labels))]
+    columns = list(getattr(series, "columns", ()))
+    column = columns[_column(name, [str(own) for own in columns])]
+    return series.drop(columns=column), series[column]
+
+
+def _column(name: str, names: Sequence[str]) -> int:
+    if (k := position_of(name, names)) is None:
+        raise WarpwiseError(f"The recording has no column {name!r} to cut by. It has: {list(names) or 'no names'}.")
+    return k
+
+
+def _signal(peaks: ArrayLike | None, recording: Recording) -> Array:
+    rows = recording.rows
     if isinstance(peaks, str):
-        return values[:, _column(peaks, names)]
-    if np.ndim(peaks) == 0 and peaks in range(values.shape[1]):
-        return values[:, int(peaks)]
-    if np.shape(peaks) != (len(values),):
+        return rows[:, _column(peaks, recording.names * recording.named)]
+    signal = as_numbers(peaks, "peaks")
+    if signal.ndim == 0 and signal in range(rows.shape[1]):
+        return rows[:, int(signal)]
+    if signal.shape != (len(rows),):
         raise WarpwiseError(
-            f"peaks must name one of the {values.shape[1]} channels, or be a signal of {len(values)} samples."
+            f"peaks must name one of the {rows.shape[1]} channels, or be a signal of {len(rows)} samples."
         )
-    return as_series(peaks, "peaks")[:, 0]
+    return as_series(signal, "peaks")[:, 0]
 
 
-def _as_events(events: Any, length: int) -> Array:
-    points = np.rint(as_numbers(events, "events")).ravel()
-    if not ((points >= 0) & (points <= length)).all() or (np.diff(points) <= 0).any():
+def _as_events(events: ArrayLike, recording: Recording) -> Array:
+    rows, length = as_numbers(events, "events").ravel(), len(recording)
+    if not ((rows >= -0.5) & (rows <= length + 0.5)).all() or (np.diff(np.rint(rows)) <= 0).any():
         raise WarpwiseError(f"events must be rising sample numbers from 0 to {length - 1}.")
-    return np.unique(np.minimum(points, length - 1))
+    return np.unique(np.rint(sample_at(recording.places, rows)))
 
 
 def _between(events: Array) -> Bounds:
     return [(int(first), int(last)) for first, last in pairwise(events)]
 
 
-def _by_labels(labels: Any, start: Any, length: int) -> Bounds:
-    def spelled(label: Any) -> str:
-        text = str(label).strip().casefold().removesuffix(".0")
-        return "" if text in ("nan", "none", "<na>") else text
+def _spelled(label: object) -> str:
+    text = str(label).strip().casefold().removesuffix(".0")
+    return "" if text in ("nan", "none", "<na>") else text
 
-    text = np.array([spelled(label) for label in labels])
+
+def _spelled_labels(labels: ArrayLike, length: int) -> Array:
+    text = np.array([_spelled(label) for label in np.array(labels, dtype=object).ravel()])
     if len(text) != length:
         raise WarpwiseError(f"There are {len(text)} labels for {length} samples. Give one for each.")
+    return text
+
+
+def _by_labels(text: Array, start: Hashable) -> Bounds:
+    length = len(text)
     turns = np.r_[0, np.flatnonzero(text[1:] != text[:-1]) + 1]
     blank = ["", "false"] + ["0"] * bool(np.count_nonzero(text[turns] == "0") > 1)
     runs = [(int(a), int(b) - 1) for a, b in pairwise([*turns, length]) if text[a] not in blank]
     if start is None and len({text[a] for a, _ in runs}) == len(runs):
         return runs if any(b > a for a, b in runs) else _between(np.array([a for a, _ in runs]))
-    wanted = text[runs[0][0]] if start is None else spelled(start)
+    wanted = text[runs[0][0]] if start is None else _spelled(start)
     if wanted not in text:
         raise WarpwiseError(f"No sample has the label {start!r}. The labels are: {', '.join(np.unique(text)[:12])}.")
     begins = turns[text[turns] == wanted]
@@ -112,13 +174,10 @@ def _by_peaks(signal: Array) -> Bounds:
     from scipy.spatial.distance import cdist
 
     require_variation(signal, "The channel for peaks")
-    # The period is the first lag at which the signal's upper half resembles itself almost as well as it ever does.
+    # Only the signal's upper half sets the period, since its peaks are what is wanted.
     upper = gaussian_filter1d(np.maximum(signal - gaussian_filter1d(signal, min(len(signal) / 8, 500)), 0), 1.5)
-    likeness = correlate(upper - upper.mean(), upper - upper.mean())[len(signal) - 1 :][: 2 * len(signal) // 3]
-    lags = find_peaks(likeness, prominence=0.1 * likeness[0])[0]
-    if not len(lags) or likeness[lags].max() < 0.2 * likeness[0]:
+    if (period := period_of(upper[:, None])) is None:
         raise WarpwiseError("The channel for peaks does not repeat. Choose another, or cut at events or by labels.")
-    period = lags[np.argmax(likeness[lags] > 0.75 * likeness[lags].max())]
     smooth = gaussian_filter1d(signal, period / 30)
 
     def tall(curve: Array) -> Array:

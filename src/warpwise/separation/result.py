@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from os import PathLike
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from warpwise.alignment.soft import Expectations, expectations
-from warpwise.errors import WarpwiseError
-from warpwise.series import Array, SeriesLike, as_series
+from warpwise.core.arrays import MAD_TO_STD, sample_at
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.inputs import as_recording
+from warpwise.core.timemap import TimeMap
+from warpwise.core.types import Array, File, SeriesLike
+from warpwise.elastic.soft import Expectations, expectations
+from warpwise.separation.sampling import Trial, at_step, usual_step
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -45,16 +48,21 @@ def time_distance(timing: Array, usual: Array) -> float:
 class Separation:
     """A neutral shape, and how each series runs against it.
 
-    Attributes:
-        series: The series that were given.
-        shape: (n, channels), where n is their mean length.
-        nu: The stiffness that was used, for channels divided by `scales`.
-        scales: What each channel was divided by: 1 unless they were standardised.
-        inertia: Minus the summed log kernel of the shape and the series, at the start and after each round.
-        converged: Whether the inertia stopped falling before the rounds ran out.
+    Attributes
+    ----------
+    shape : ndarray
+        (n, channels), where n is the series' mean length.
+    nu : float
+        The stiffness that was used, for channels divided by `scales`.
+    scales : ndarray
+        What each channel was divided by: 1 unless they were standardised.
+    inertia : ndarray
+        Minus the summed log kernel of the shape and the series, at the start and after each round.
+    converged : bool
+        Whether the inertia stopped falling before the rounds ran out.
     """
 
-    series: list[Array]
+    trials: list[Trial]
     shape: Array
     _found: list[Expectations]
     nu: float
@@ -65,14 +73,43 @@ class Separation:
     columns: tuple[str, ...] = ()
 
     @cached_property
+    def series(self) -> list[Array]:
+        """The series that were given, on even steps of one length."""
+        return [trial.values for trial in self.trials]
+
+    @property
+    def notes(self) -> list[str]:
+        """Which series were brought to the others' rate."""
+        return [
+            f"{name}: interpolated from {1 / recording.step:.4g} Hz to the others' {1 / step:.4g} Hz"
+            for name, recording, _, step in self.trials
+            if step and recording.step and step != recording.step
+        ]
+
+    @cached_property
     def timings(self) -> Array:
-        """(series, n): the index in each series of each sample of the shape."""
-        return np.array([e.times for e in self._found])
+        """(series, n): the fractional row in each series of each sample of the shape."""
+        return np.array([trial.rows_of(e.times) for trial, e in zip(self.trials, self._found)])
 
     @cached_property
     def timings_std(self) -> Array:
         """(series, n): the standard deviation of each of `timings`."""
-        return np.array([e.time_std for e in self._found])
+        return np.array([trial.rows_in_a_sample * e.time_std for trial, e in zip(self.trials, self._found)])
+
+    @cached_property
+    def time_maps(self) -> list[TimeMap]:
+        """For each series, the map from the shape's samples to its `times`."""
+        maps = []
+        for trial, rows, std in zip(self.trials, self.timings, self.timings_std):
+            times = trial.recording.times
+            target = np.maximum.accumulate(sample_at(times, rows))
+            maps.append(TimeMap(np.arange(len(rows)), target, std * np.ptp(times) / (len(times) - 1)))
+        return maps
+
+    @cached_property
+    def even_timings(self) -> Array:
+        """`timings` in samples of `series`, in which they can be compared."""
+        return np.array([e.times for e in self._found])
 
     @cached_property
     def aligned(self) -> Array:
@@ -92,7 +129,7 @@ class Separation:
     @cached_property
     def time_distances(self) -> Array:
         """Each series' time distance. See `project`."""
-        return np.array([time_distance(timing, self._usual) for timing in self.timings])
+        return np.array([time_distance(timing, self._usual) for timing in self.even_timings])
 
     @cached_property
     def odd_in_shape(self) -> list[int]:
@@ -106,25 +143,52 @@ class Separation:
         The paper's time distance would miss many: it is 0 for any rhythm at all whose slope is the usual one.
         """
         lengths = np.array([len(s) - 1 for s in self.series])
-        shares = self.timings / lengths[:, None]
+        shares = self.even_timings / lengths[:, None]
         rhythm = np.sqrt(np.square(shares - np.median(shares, axis=0)).mean(1))
         duration = np.abs(np.log(lengths / np.median(lengths)))
         return sorted({*_standing_out(rhythm, 0.7, 0.005), *_standing_out(duration, 0.7, 0.03)})
 
     def project(self, series: SeriesLike) -> Projection:
-        """A new series' timing, its values on the shape's clock, and its two distances.
+        """Set a new series against the shape.
 
-        The shape distance is the mean squared distance between the shape and the expected values. The time distance
-        is |slope / mean slope - 1| * |area / mean area - 1| of the timing, with the means from the separated series.
+        Parameters
+        ----------
+        series : array_like, DataFrame or Recording
+
+        Returns
+        -------
+        Projection
+            Its `timing` and `timing_std`, its `values` on the shape's clock, and two distances. `shape_distance` is
+            the mean squared distance between the shape and those values. `time_distance` is
+            ``|slope / mean slope - 1| * |area / mean area - 1|`` of the timing, against the separated series' means.
+
+        Raises
+        ------
+        WarpwiseError
+            If it has other channels than the shape.
         """
-        by_name = self.columns and set(self.columns) == set(getattr(series, "columns", ()))
-        series = as_series(series[list(self.columns)] if by_name else series, "series")
+        recording = as_recording(series, "series", self.columns, spaced=True)
+        trial = at_step("series", recording, usual_step([trial.recording for trial in self.trials]))
+        series = trial.values
         if series.shape[1] != self.shape.shape[1]:
             raise WarpwiseError(f"The series has {series.shape[1]} channels, and the shape has {self.shape.shape[1]}.")
-        return self._projection(expectations(self.shape / self.scales, series / self.scales, self.nu, self.band))
+        found = self._projection(expectations(self.shape / self.scales, series / self.scales, self.nu, self.band))
+        return found._replace(timing=trial.rows_of(found.timing), timing_std=trial.rows_in_a_sample * found.timing_std)
 
-    def plot(self, file: str | PathLike[str] | None = None, *, channels: Sequence[str] = ()) -> Figure:
-        """Draw the raw series, the aligned series with the shape, and the timings. With a file, save it there."""
+    def plot(self, file: File | None = None, *, channels: Sequence[str] = ()) -> Figure:
+        """Draw the raw series, the aligned series with the shape, and the timings.
+
+        Parameters
+        ----------
+        file : path, optional
+            Where to save the picture.
+        channels : sequence of str
+            Names for the channels.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         from warpwise.plots.canvas import picture
         from warpwise.plots.separation import draw_separation
 
@@ -132,7 +196,7 @@ class Separation:
 
     @cached_property
     def _usual(self) -> Array:
-        return np.mean([slope_and_area(timing) for timing in self.timings], axis=0)
+        return np.mean([slope_and_area(timing) for timing in self.even_timings], axis=0)
 
     def _projection(self, e: Expectations) -> Projection:
         distance = float(np.square(e.values - self.shape / self.scales).sum(1).mean())
@@ -145,5 +209,5 @@ class Separation:
 def _standing_out(sizes: Array, least_share: float, least_spread: float) -> list[int]:
     """The spread is at least a share of the median. Fewer than four series have no majority to stand out from."""
     middle = np.median(sizes)
-    spread = max(1.4826 * np.median(np.abs(sizes - middle)), least_share * middle, least_spread, 1e-300)
+    spread = max(MAD_TO_STD * np.median(np.abs(sizes - middle)), least_share * middle, least_spread, 1e-300)
     return np.flatnonzero(sizes > middle + ODD * spread).tolist() if len(sizes) > 3 else []

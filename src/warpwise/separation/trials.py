@@ -1,16 +1,18 @@
 """Separating files: the trials that they hold, and the result as tables."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from warpwise.errors import WarpwiseError
-from warpwise.files.collection import Collection
-from warpwise.files.recording import Recording
-from warpwise.separation.cycles import Bounds, cycles
+from warpwise.core.arrays import sample_at
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.recording import Recording
+from warpwise.core.types import Array, SeriesLike, Table
+from warpwise.io.collection import Collection
+from warpwise.io.source import TableSource
+from warpwise.separation.cycles import Cycles, cycles
 from warpwise.separation.result import Separation
-from warpwise.series import Array, resampled, sample_at
 
 
 class Cut(NamedTuple):
@@ -22,68 +24,52 @@ class Cut(NamedTuple):
     peaks: str | None = None
 
 
-class Trial(NamedTuple):
-    name: str
-    values: Array
-    rows: Array  # the file's fractional data row at each sample
-    step: float | None  # seconds
+class Trials(NamedTuple):
+    series: dict[str, SeriesLike]
+    file_rows: dict[str, Array]  # for a cycle, the file's fractional row at each of its own
+    notes: list[str]
 
 
-def trials_of(collection: Collection, cut: Cut) -> tuple[list[Trial], list[str]]:
-    """The trials, and notes on what was left out or resampled."""
-    trials, notes = [], []
-    for name, values in collection.series.items():
-        recording, samples = collection.recordings.get(name), np.arange(len(values), dtype=float)
-        rows = samples if recording is None else np.interp(samples, recording.places, np.arange(len(recording.places)))
-        step = recording.step if recording else None
-        if cut == Cut():
-            trials.append(Trial(name, values, rows, step))
-            continue
-        if recording is None:
+def trials_of(collection: Collection, cut: Cut) -> Trials:
+    if cut == Cut():
+        return Trials({**collection.series, **collection.recordings}, {}, [])
+    trials = Trials({}, {}, [])
+    for name in collection.series:
+        if (recording := collection.recordings.get(name)) is None:
             raise WarpwiseError(f"{name} is a series of a .ts file, and only tables can be cut into cycles.")
-        bounds = _bounds(recording, cut, rows)
-        trials += [
-            Trial(f"{name}[{rows[a]:.0f}:{rows[b]:.0f}]", values[a : b + 1], rows[a : b + 1], step) for a, b in bounds
-        ]
-        used = np.zeros(len(values), bool)
-        for a, b in bounds:
+        found, used = _cycles(recording, cut), np.zeros(len(recording.values), bool)
+        for cycle, (first, last), (a, b) in zip(found, found.bounds, found.spans):
+            own = f"{name}[{first}:{last}]"
+            trials.series[own], trials.file_rows[own] = cycle, recording.rows_of(np.arange(a, b + 1.0))
             used[a : b + 1] = True
-        notes.append(f"{name}: cut into {len(bounds)} cycles, leaving out {np.sum(~used):,} samples that lie in none")
-
-    # Timings count samples, so a file logged at twice the rate would look twice as slow.
-    steps = [trial.step for trial in trials if trial.step]
-    usual = sorted(steps)[len(steps) // 2] if steps else 0.0
-    for k, (name, values, rows, step) in enumerate(trials):
-        if step and abs(step / usual - 1) > 0.05:
-            length = max(2, round((len(values) - 1) * step / usual) + 1)
-            trials[k] = Trial(name, resampled(values, length), resampled(rows, length), usual)
-            notes.append(f"{name}: interpolated from {1 / step:.4g} Hz to the others' {1 / usual:.4g} Hz")
-    return trials, notes
+        left_out = np.sum(~used)
+        trials.notes.append(f"{name}: cut into {len(found)} cycles, leaving out {left_out:,} samples that lie in none")
+    return trials
 
 
-def _bounds(recording: Recording, cut: Cut, rows: Array) -> Bounds:
-    way: dict[str, Any]
-    if cut.rows is not None:
-        way = {"events": [recording.place_of(row, False) for row in cut.rows]}
-    elif cut.labels is not None:
-        labels = np.asarray(recording.table.require(cut.labels).cells)
-        way = {"labels": labels[np.rint(rows).astype(int)], "start": cut.start}
-    else:
-        way = {"peaks": sample_at(recording.filled(recording.table.require(cut.peaks or "")), rows)}
+def _cycles(recording: Recording, cut: Cut) -> Cycles:
+    source = recording.source
+    assert isinstance(source, TableSource)
+    labels = None if cut.labels is None else np.asarray(source.table.require(cut.labels).cells)
+    peaks = None
+    if cut.peaks is not None:
+        source.require_short_gaps(column := source.table.require(cut.peaks), recording.longest_gap)
+        peaks = recording.filled(column.numbers)
     try:
-        return cycles(recording.values, **way).bounds
+        return cycles(recording, events=cut.rows, labels=labels, start=cut.start, peaks=peaks)
     except WarpwiseError as error:
-        raise WarpwiseError(f"{recording.table.file}: {error}") from None
+        raise WarpwiseError(f"{recording.title}: {error}") from None
 
 
-def tables(found: Separation, trials: list[Trial], channels: Sequence[str]) -> list[dict[str, Any]]:
+def tables(found: Separation, file_rows: dict[str, Array], channels: Sequence[str]) -> list[Table]:
     """The shape, the aligned trials, their timings, and a row for each trial."""
-    count, length = found.timings.shape
+    trials, (count, length) = found.trials, found.timings.shape
     names, samples = np.array([trial.name for trial in trials], object), np.arange(length)
     steps = np.array([trial.step or np.nan for trial in trials])
     timed = bool(np.isfinite(steps).all())
     lengths = np.array([len(trial.values) for trial in trials])
-    each = {"trial": names.repeat(length), "sample": np.tile(samples, count)}
+    each: Table = {"trial": names.repeat(length), "sample": np.tile(samples, count)}
+    rows = [sample_at(file_rows[name], own) if file_rows else own for name, own in zip(names, found.timings)]
 
     shape = {"sample": samples, **({"seconds": samples * steps.mean()} if timed else {})}
     aligned = dict(each)
@@ -93,10 +79,10 @@ def tables(found: Separation, trials: list[Trial], channels: Sequence[str]) -> l
         shape |= {name: found.shape[:, c], f"{name}_std": found.shape_std[:, c]}
         aligned[name] = found.aligned[..., c].ravel()
     timings = each | {
-        "row": np.concatenate([sample_at(trial.rows, timing) for trial, timing in zip(trials, found.timings)]),
+        "row": np.concatenate(rows),
         "row_std": found.timings_std.ravel(),
-        "pace": 1 / np.maximum(np.gradient(found.timings, axis=1), 0.01).ravel(),
-        **({"seconds": (found.timings * steps[:, None]).ravel()} if timed else {}),
+        "pace": 1 / np.maximum(np.gradient(found.even_timings, axis=1), 0.01).ravel(),
+        **({"seconds": (found.even_timings * steps[:, None]).ravel()} if timed else {}),
     }
     summary = {
         "trial": names,

@@ -7,9 +7,10 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from warpwise.alignment.paths import mean_partner
+from warpwise.core.arrays import standardised
+from warpwise.core.types import Array
 from warpwise.kernels.manhattan import manhattan_path
 from warpwise.separation.centroid import separate
-from warpwise.series import Array, standardised
 from warpwise.signatures.method import Comparison, bounded
 from warpwise.signatures.trace import Trace
 
@@ -19,6 +20,15 @@ USUAL_REFERENCES = 5
 LOOSEST = 0.5  # References further apart than this earn no more leeway, or they would let strangers in.
 
 STIFFNESS = 3.0  # of the neutral shape, for each feature
+
+STILL = 0.05  # Of the mean speed. A slower pen has no direction to speak of.
+WILD = 4  # standard deviations, at which a feature is clipped
+# Widths of smoothing, in samples of 10 ms:
+ACCELERATION_WIDTH, TEMPO_WIDTH = 0.5, 1.0  # just enough to hide a tablet's rounding
+GAP_WIDTH, PATCH_WIDTH, PACE_WIDTH = 2, 4, 6  # a stroke takes about ten
+# Floors under logarithms, each near the least that genuine signatures show:
+LEAST_DISTANCE, LEAST_RHYTHM, LEAST_TEMPO_SPREAD, LEAST_PACE = 1e-3, 0.01, 0.05, 0.1
+MOST_TEMPO = 1.5  # The log of a ratio. Any further off is rejected anyway.
 
 # The weights of `Dynamic.terms`: a logistic regression of forged against genuine, rounded and adjusted. Each part's
 # constant puts a typical genuine signature at 0. benchmarks/signature_weights.py fits them again. Stored templates
@@ -30,14 +40,14 @@ TIMING = {"sluggish": 5.5, "slow": 1.2, "rhythm": 0.6, "own_tempo": 1.2, "consta
 def features(trace: Trace) -> Array:
     """Position, velocity, speed, direction, acceleration, rate of turn, pressure and tilt, weighted to a mean of 1."""
     speed = np.hypot(*trace.velocity.T)
-    direction = trace.velocity / (speed + 0.05 * speed.mean() + 1e-12)[:, None]
-    acceleration = np.gradient(gaussian_filter1d(trace.velocity, 0.5, axis=0), axis=0)
+    direction = trace.velocity / (speed + STILL * speed.mean() + 1e-12)[:, None]
+    acceleration = np.gradient(gaussian_filter1d(trace.velocity, ACCELERATION_WIDTH, axis=0), axis=0)
     turning = np.gradient(direction, axis=0)
     turn = direction[:, 0] * turning[:, 1] - direction[:, 1] * turning[:, 0]
     values = standardised(np.c_[trace.position, trace.velocity, speed, direction, acceleration, turn, trace.extras])
     weights = np.ones(values.shape[1])
     weights[len(weights) - 2 * (trace.extras.shape[1] >= 2) :] = TILT
-    return np.clip(values, -4, 4) * weights / weights.sum()
+    return np.clip(values, -WILD, WILD) * weights / weights.sum()
 
 
 def distance(a: Array, b: Array) -> float:
@@ -68,13 +78,13 @@ def _nearest(distances: Array, among: int) -> Array:
 
 def _tempo(trace: Trace) -> Array:
     """The logs of how long a signature takes, and of how quickly its velocity turns over."""
-    velocity = standardised(gaussian_filter1d(trace.velocity, 1.0, axis=0))
+    velocity = standardised(gaussian_filter1d(trace.velocity, TEMPO_WIDTH, axis=0))
     return np.log([trace.seconds, np.diff(velocity, axis=0).var() + 1e-9])
 
 
 def _paces(timings: Array) -> Array:
     """The log of the local slope of each timing."""
-    return np.log(gaussian_filter1d(np.diff(timings), 6) + 0.1)
+    return np.log(gaussian_filter1d(np.diff(timings), PACE_WIDTH) + LEAST_PACE)
 
 
 class Dynamic:
@@ -98,9 +108,9 @@ class Dynamic:
         few = max(1 / (count - 1) - 1 / (USUAL_REFERENCES - 1), 0)  # Few references tell less of their own spread.
         self._own_terms = {"own": own, "few": few, "few_own": few * own, "constant": 1.0}
         # References that differ in tempo lie far apart for that alone, which `own` would reward too much.
-        self._own_terms["own_tempo"] = np.log(tempos[:, 1].std(ddof=1) + 0.05)
+        self._own_terms["own_tempo"] = np.log(tempos[:, 1].std(ddof=1) + LEAST_TEMPO_SPREAD)
         # What a new genuine signature's gap from the middle would be, in part pooled over the whole shape.
-        gaps = gaussian_filter1d(np.abs(self._aligned - self._middle).sum(2).mean(0), 2)
+        gaps = gaussian_filter1d(np.abs(self._aligned - self._middle).sum(2).mean(0), GAP_WIDTH)
         self._usual_gaps = (gaps + gaps.mean()) / 2 * np.sqrt((count + 1) / (count - 1))
 
     def terms(self, trace: Trace) -> tuple[dict[str, float], tuple[Array, Array]]:
@@ -110,18 +120,18 @@ class Dynamic:
         times, aligned = self._on_shape(values)
         gaps = np.abs(aligned - self._middle).sum(1)
         # Writers have variants, so each patch may follow whichever reference it is most like.
-        patches = _nearest(gaussian_filter1d(np.abs(aligned - self._aligned).sum(2), 4), USUAL_REFERENCES)
+        patches = _nearest(gaussian_filter1d(np.abs(aligned - self._aligned).sum(2), PATCH_WIDTH), USUAL_REFERENCES)
         pace = _paces(times * shrink) - self._pace
-        seconds, turnover = np.clip(_tempo(trace) - self._tempo, -1.5, 1.5)
+        seconds, turnover = np.clip(_tempo(trace) - self._tempo, -MOST_TEMPO, MOST_TEMPO)
         terms = {
-            "nearest": np.log(_nearest(distances, USUAL_REFERENCES) + 1e-3),
+            "nearest": np.log(_nearest(distances, USUAL_REFERENCES) + LEAST_DISTANCE),
             "shape": np.log(gaps.mean()),
-            "patches": np.log(patches.mean() + 1e-3),
-            "rhythm": np.log(np.abs(pace - np.median(pace)).mean() + 0.01),
+            "patches": np.log(patches.mean() + LEAST_DISTANCE),
+            "rhythm": np.log(np.abs(pace - np.median(pace)).mean() + LEAST_RHYTHM),
             "slow": max(seconds, 0),
             "sluggish": max(-turnover, 0),
         }
-        departure = gaussian_filter1d(gaps, 2) / self._usual_gaps
+        departure = gaussian_filter1d(gaps, GAP_WIDTH) / self._usual_gaps
         return terms | self._own_terms, (times * shrink, departure)
 
     def compare(self, trace: Trace) -> Comparison:

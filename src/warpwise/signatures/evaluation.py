@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from warpwise.errors import WarpwiseError
-from warpwise.parallel import Runner
-from warpwise.progress import progress
-from warpwise.series import Array, as_choice, as_count
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.parallel import Runner
+from warpwise.core.progress import progress
+from warpwise.core.series import as_choice, as_count
+from warpwise.core.types import Array, File, Json
 from warpwise.signatures.formats import read
 from warpwise.signatures.layouts import Layout, Writer, find_layout
 from warpwise.signatures.rates import equal_error_rate, nearest_equal, rates_at, threshold_for
@@ -37,23 +37,57 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation:
+    """The scores of a labelled set of signatures under its protocol.
+
+    Attributes
+    ----------
+    method : str
+    trials : list
+        One for each writer and choice of references, with its `genuine`, `skilled` and `random` scores.
+    """
+
     layout: Layout
     method: str
     seed: int
     trials: list[Trial]
 
     def scores(self, kind: str) -> Array:
-        """All the "genuine", "skilled" or "random" scores."""
+        """Gather every score of one kind.
+
+        Parameters
+        ----------
+        kind : {"genuine", "skilled", "random"}
+
+        Returns
+        -------
+        ndarray
+        """
         return np.concatenate([getattr(trial, kind) for trial in self.trials])
 
     def threshold_for(self, false_accept: float) -> float:
-        """The threshold for this device at which that share of skilled forgeries passes."""
+        """Find a threshold for this device.
+
+        Parameters
+        ----------
+        false_accept : float
+            The share of skilled forgeries that may pass.
+
+        Returns
+        -------
+        float
+        """
         return threshold_for(self.scores("skilled"), false_accept)
 
-    def summary(self) -> dict[str, Any]:
-        """The error rates, as shares, for skilled and for random forgeries."""
+    def summary(self) -> Json:
+        """Work out the error rates.
+
+        Returns
+        -------
+        dict
+            The rates as shares, for skilled and for random forgeries.
+        """
         genuine, writers = self.scores("genuine"), len(self.layout.writers)
-        summary: dict[str, Any] = {
+        summary: Json = {
             "set": self.layout.name,
             "method": self.method,
             "protocol": f"{self.layout.references or 'all'} references, {self.layout.protocol}",
@@ -74,14 +108,35 @@ class Evaluation:
                 }
         return summary
 
-    def plot(self, file: str | PathLike[str] | None = None) -> Figure:
-        """Draw the DET curves. With a file, save the picture there."""
+    def plot(self, file: File | None = None) -> Figure:
+        """Draw the DET curves.
+
+        Parameters
+        ----------
+        file : path, optional
+            Where to save the picture.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         from warpwise.plots.canvas import picture
 
         return picture(file, self.draw)
 
-    def plot_writer(self, writer: str | int, file: str | PathLike[str] | None = None) -> Figure:
-        """Draw Marteau's Figure 2 for one writer: the neutral shape, the timings, and shape against time."""
+    def plot_writer(self, writer: str | int, file: File | None = None) -> Figure:
+        """Draw Marteau's Figure 2 for one writer: the neutral shape, the timings, and shape against time.
+
+        Parameters
+        ----------
+        writer : str or int
+        file : path, optional
+            Where to save the picture.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         from warpwise.plots.canvas import picture
 
         return picture(file, lambda figure: self.draw_writer(figure, writer))
@@ -91,7 +146,7 @@ class Evaluation:
         from warpwise.signatures.rates import tradeoff
 
         summary, genuine = self.summary(), self.scores("genuine")
-        curves: dict[str, Any] = {
+        curves: dict[str, tuple[Array, Array]] = {
             kind: tradeoff(genuine, self.scores(kind))[1:] for kind in ("skilled", "random") if kind in summary
         }
         draw_det(figure, curves, summary)
@@ -116,7 +171,7 @@ def writer_named(layout: Layout, writer: str | int) -> str:
 
 
 def evaluate(
-    folder: str | PathLike[str],
+    folder: File,
     *,
     method: str = "default",
     references: int | None = None,
@@ -126,7 +181,25 @@ def evaluate(
 ) -> Evaluation:
     """Run the protocol of the SVC2004, SigComp2011 or MOBISIG set in a folder, or of a set of your own.
 
-    `references` overrides the protocol's number. Where it draws them at random, it does so `draws` times.
+    Parameters
+    ----------
+    folder : path
+    method : {"default", "sts"}
+    references : int, optional
+        How many to enrol, in place of the protocol's number.
+    draws, seed : int
+        Where the protocol draws references at random: how often, and from which seed.
+    workers : int, optional
+        The number of threads. By default, one for each core.
+
+    Returns
+    -------
+    Evaluation
+
+    Raises
+    ------
+    WarpwiseError
+        If the layout is not known, or a writer has too few signatures.
     """
     layout, method = find_layout(Path(folder)), as_choice(method, "method", list(METHODS))
     if references is not None:

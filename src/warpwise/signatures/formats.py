@@ -1,17 +1,18 @@
 """Signature files: SVC2004, SigComp2011's HWR, MOBISIG, and any table with named columns."""
 
 import re
-from pathlib import Path
 
 import numpy as np
 
-from warpwise.errors import WarpwiseError
-from warpwise.files.clock import as_clock, read_times
-from warpwise.files.table import Column, Table, bare_name, read_table
-from warpwise.series import Array
-from warpwise.signatures.signature import Signature
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.names import bare_name
+from warpwise.core.types import Array, File
+from warpwise.io.clock import as_clock, read_times
+from warpwise.io.table import Column, Table, read_table
+from warpwise.signatures.signature import USUAL_RATE, Signature
 
 ENDINGS = (".csv", ".tsv", ".txt", ".hwr", ".xlsx", ".npy", ".mat")
+HWR_RATE = 200  # points a second
 SVC2004 = ("x", "y", "time", "button", "azimuth", "altitude", "pressure")
 NAMES = {
     "x": "x|posx|xpos|xposition|positionx|xcoordinate",
@@ -25,8 +26,22 @@ NAMES = {
 }
 
 
-def read(file: str | Path) -> Signature:
-    """Read a signature. Its format is told by its header, or else by its ending and its number of columns."""
+def read(file: File) -> Signature:
+    """Read a signature. Its format is told by its header, or else by its ending and its number of columns.
+
+    Parameters
+    ----------
+    file : path
+
+    Returns
+    -------
+    Signature
+
+    Raises
+    ------
+    WarpwiseError
+        If the file cannot be read, has no x and y, or has a missing value.
+    """
     table = read_table(file)
     channels = {key: _values(column) for key, column in _columns(table).items()}
     if "button" in channels:
@@ -36,7 +51,7 @@ def read(file: str | Path) -> Signature:
         if 2 * np.sum(up[1:] & up[:-1]) > up.sum() > 0 and not up.all():
             channels = {key: values[~up] for key, values in channels.items()}
     hwr = table.file.suffix.lower() == ".hwr"
-    return Signature(**channels, rate=200 if hwr else 100, name=str(file))
+    return Signature(**channels, rate=HWR_RATE if hwr else USUAL_RATE, name=str(file))
 
 
 def _columns(table: Table) -> dict[str, Column]:

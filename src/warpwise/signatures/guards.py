@@ -2,13 +2,19 @@
 
 import numpy as np
 
-from warpwise.alignment.sweep import Sweep
-from warpwise.series import Array, resampled, standardised
+from warpwise.core.arrays import resampled, standardised
+from warpwise.core.types import Array
+from warpwise.elastic.sweep import Sweep
 from warpwise.signatures.trace import Trace
 
 # Distances between outlines, in radii of the signature. The closest two genuine ones that we measured were at 0.013.
 REPLAY, IDENTICAL = 0.008, 0.003
 PART, FLAT = 0.12, 0.2  # An end of the shape this long, passed at under this share of the usual pace, is missing.
+BRIEF = 0.55  # Of the briefest reference's duration. No writer hurries so much.
+OUTLINE_POINTS = 300, 1000  # Enough that the points' spacing is far below REPLAY, and few enough to be quick.
+VELOCITY_PRICE = 0.5  # of an unmatched sample in the first match, in variances
+STILL_CLOSE = (6, 2.5, 1.5, 1)  # Times REPLAY, after each round. A pair that is any further apart is given up.
+PRICE_FACTOR, LEAST_PRICE = 5, 0.02  # Later, a sample is left out beyond this many distances, plus these radii.
 
 
 def outline_distance(a: Trace, b: Trace) -> float:
@@ -16,21 +22,23 @@ def outline_distance(a: Trace, b: Trace) -> float:
 
     Either may have been trimmed, so the ends are open, and matching alternates with fitting while the two are close.
     """
-    length = int(np.clip(len(a.down) + len(b.down), 300, 1000))
+    length = int(np.clip(len(a.down) + len(b.down), *OUTLINE_POINTS))
     own, other = resampled(a.position, length), np.c_[resampled(b.position, length), np.ones(length)]
     headings = np.gradient(own, axis=0)
     # Trimming moves the centre, so the first match is by velocity.
-    sweep = Sweep(standardised(resampled(a.velocity, length)), standardised(resampled(b.velocity, length)), skip=0.5)
-    for doubt in (6, 2.5, 1.5, 1):
+    sweep = Sweep(
+        standardised(resampled(a.velocity, length)), standardised(resampled(b.velocity, length)), skip=VELOCITY_PRICE
+    )
+    for close in STILL_CLOSE:
         i, j = sweep.path().T
         if min(np.ptp(i), np.ptp(j)) < length / 2:
             return np.inf
         moved = other @ np.linalg.lstsq(other[j], own[i])[0]
         (right, up), (along_x, along_y) = (own[i] - moved[j]).T, headings[i].T
         distance = float(np.abs(right * along_y - up * along_x).sum() / np.hypot(along_x, along_y).sum())
-        if not IDENTICAL < distance < doubt * REPLAY:
+        if not IDENTICAL < distance < close * REPLAY:
             break
-        sweep = Sweep(own, moved, skip=(5 * distance + 0.02) ** 2)
+        sweep = Sweep(own, moved, skip=(PRICE_FACTOR * distance + LEAST_PRICE) ** 2)
     return distance
 
 
@@ -41,7 +49,7 @@ def is_replay(trace: Trace, reference: Trace) -> bool:
 
 def is_fragment(times: Array, timings: Array) -> bool:
     """Whether the signature is far briefer than any reference, or has nothing for the shape's start or end."""
-    if times[-1] < 0.55 * timings[:, -1].min():
+    if times[-1] < BRIEF * timings[:, -1].min():
         return True
     part = max(1, round(PART * len(times)))
     ends = [(0, part), (-1 - part, -1)]

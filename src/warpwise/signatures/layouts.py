@@ -6,9 +6,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from warpwise.errors import WarpwiseError
-from warpwise.files.collection import natural
+from warpwise.core.errors import WarpwiseError
+from warpwise.io.collection import natural
 from warpwise.signatures.formats import ENDINGS
+
+# The sets' protocols, in numbers of signatures.
+USUAL_REFERENCES, SIGCOMP_REFERENCES = 5, 12
+SVC_FIRST_SITTING, SVC_GENUINE, MOBISIG_FIRST_SITTING = 10, 20, 15
 
 
 class Writer(NamedTuple):
@@ -72,10 +76,16 @@ def _where(files: dict[int, Path], wanted: Callable[[int], bool]) -> list[Path]:
 
 def _svc2004(folder: Path) -> Layout:
     writers = {
-        name: Writer(_where(f, lambda n: n <= 10), _where(f, lambda n: 10 < n <= 20), _where(f, lambda n: n > 20))
+        name: Writer(
+            _where(f, lambda n: n <= SVC_FIRST_SITTING),
+            _where(f, lambda n: SVC_FIRST_SITTING < n <= SVC_GENUINE),
+            _where(f, lambda n: n > SVC_GENUINE),
+        )
         for name, f in _numbered(_files(folder), r"U(?:SER)?(\d+)[S_](\d+)").items()
     }
-    return Layout("SVC2004", "drawn from the first sitting; tested on the second", writers, 5, drawn=True)
+    return Layout(
+        "SVC2004", "drawn from the first sitting; tested on the second", writers, USUAL_REFERENCES, drawn=True
+    )
 
 
 def _sigcomp_test(folder: Path) -> Layout:
@@ -93,20 +103,24 @@ def _sigcomp_training(folder: Path) -> Layout:
         name: Writer(list(files.values()), [], [f for f in forged if re.search(rf"{name}_\d+$", f.stem)])
         for name, files in _numbered(_files(*_folders(folder, "Online Genuine")), r"(\d{3})_(\d+)").items()
     }
-    return Layout("SigComp2011 training set", "the first; tested on the rest", writers, 12, spare_tested=True)
+    return Layout(
+        "SigComp2011 training set", "the first; tested on the rest", writers, SIGCOMP_REFERENCES, spare_tested=True
+    )
 
 
 def _mobisig(folder: Path) -> Layout:
     files = _files(*_folders(folder, r"USER\d+"))
     writers = {
         name: Writer(
-            _where(own, lambda n: n <= 15),
-            _where(own, lambda n: n > 15),
+            _where(own, lambda n: n <= MOBISIG_FIRST_SITTING),
+            _where(own, lambda n: n > MOBISIG_FIRST_SITTING),
             [f for f in files if f.stem.upper().startswith(f"SIGN_FOR_USER{name}_")],
         )
         for name, own in _numbered(files, r"SIGN_GEN_USER(\d+)_USER\d+_(\d+)").items()
     }
-    return Layout("MOBISIG", "drawn from the first fifteen; tested on the other thirty", writers, 5, drawn=True)
+    return Layout(
+        "MOBISIG", "drawn from the first fifteen; tested on the other thirty", writers, USUAL_REFERENCES, drawn=True
+    )
 
 
 def _own(folder: Path) -> Layout:
@@ -115,4 +129,6 @@ def _own(folder: Path) -> Layout:
         for own in _folders(folder)
         if (genuine := _folders(own, "genuine"))
     }
-    return Layout("a set of your own", "the first by name; tested on the rest", writers, 5, spare_tested=True)
+    return Layout(
+        "a set of your own", "the first by name; tested on the rest", writers, USUAL_REFERENCES, spare_tested=True
+    )

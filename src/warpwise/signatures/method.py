@@ -2,8 +2,11 @@
 
 from typing import ClassVar, NamedTuple, Protocol
 
-from warpwise.series import Array, resampled
+from warpwise.core.arrays import resampled
+from warpwise.core.types import Array
 from warpwise.signatures.trace import Trace
+
+LONGEST = 4  # times the neutral shape
 
 
 class Comparison(NamedTuple):
@@ -28,5 +31,5 @@ class Method(Protocol):
 
 def bounded(values: Array, shape: Array) -> tuple[Array, float]:
     """Values shortened to a few times the shape's length, and by what factor. Longer ones are rejected anyway."""
-    longest = 4 * len(shape)
+    longest = LONGEST * len(shape)
     return (resampled(values, longest + 1), (len(values) - 1) / longest) if len(values) > longest + 1 else (values, 1.0)

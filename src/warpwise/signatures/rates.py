@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warpwise.errors import WarpwiseError
-from warpwise.series import Array, as_numbers
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.series import as_numbers
+from warpwise.core.types import Array
 
 Scores = Sequence[float] | Array
 
@@ -42,7 +43,23 @@ def tradeoff(genuine: Scores, forged: Scores) -> tuple[Array, Array, Array]:
 
 
 def equal_error_rate(genuine: Scores, forged: Scores) -> float:
-    """The rate at which the two errors cross, interpolated between thresholds."""
+    """Find the rate at which false acceptances and false rejections cross.
+
+    Parameters
+    ----------
+    genuine, forged : sequence of float
+        Scores.
+
+    Returns
+    -------
+    float
+        A share, interpolated between thresholds.
+
+    Raises
+    ------
+    WarpwiseError
+        If either list is empty or has NaN.
+    """
     _, accepted, rejected = tradeoff(genuine, forged)
     past = int(np.argmax(accepted >= rejected))
     return float(np.interp(0, (accepted - rejected)[past - 1 : past + 1], accepted[past - 1 : past + 1]))
@@ -56,9 +73,25 @@ def nearest_equal(genuine: Scores, forged: Scores) -> Rates:
 
 
 def threshold_for(forged: Scores, false_accept: float) -> float:
-    """The highest threshold at which a new forgery like these has at most that chance of passing.
+    """Find the highest threshold at which a new forgery like these has at most some chance of passing.
 
     A new score falls below the k-th lowest of n with chance k / (n + 1), whatever their distribution.
+
+    Parameters
+    ----------
+    forged : sequence of float
+        Scores.
+    false_accept : float
+        The chance, between 0 and 1.
+
+    Returns
+    -------
+    float
+
+    Raises
+    ------
+    WarpwiseError
+        If there are too few forgeries for so small a chance.
     """
     if not isinstance(false_accept, float) or not 0 < false_accept < 1:
         raise WarpwiseError(f"The false-accept rate is a share between 0 and 1, such as 0.05, not {false_accept!r}.")

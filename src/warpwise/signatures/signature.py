@@ -1,31 +1,50 @@
 """A signature as a device records it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from warpwise.errors import WarpwiseError
-from warpwise.series import Array, as_numbers, as_series
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.series import as_numbers, checked
+from warpwise.core.types import Array
 
 OPTIONAL = ("pressure", "azimuth", "altitude")
 MOST_POINTS = 200_000
+USUAL_RATE, SLOWEST_RATE, FASTEST_RATE = 100.0, 5, 2000  # points a second
+LONGEST_STEP = 0.5  # Seconds. From this to a thousandth of it spans exactly one step between units of time.
+FEWEST_STEPS = 8
+MOST_BACKWARDS = 0.2  # Of the steps. A few are a faulty clock, and more are points out of order.
 
 
 @dataclass(frozen=True, eq=False, repr=False, init=False)
 class Signature:
     """The points of one signature. Every channel may be in any unit.
 
-    Args:
-        x, y: The position.
-        time: Stamps in seconds, milliseconds, microseconds or nanoseconds, which their spacing tells apart.
-            Without them, the points are taken to come at `rate` a second.
-        pressure: Points of pressure 0 are in the air.
-        azimuth, altitude: The pen's direction and lean.
-        stroke: A number that changes wherever the pen was lifted. A gap in time shows a lift as well.
-        name: What to call it in messages.
+    Parameters
+    ----------
+    x, y : array_like
+        The position.
+    time : array_like, optional
+        Stamps in seconds, milliseconds, microseconds or nanoseconds, which their spacing tells apart. Afterwards `time`
+        is in seconds from the first point.
+    pressure : array_like, optional
+        Points of pressure 0 are in the air.
+    azimuth, altitude : array_like, optional
+        The pen's direction and lean.
+    stroke : array_like, optional
+        A number that changes wherever the pen was lifted. A gap in time shows a lift as well.
+    rate : float
+        Points a second, if there is no `time`.
+    name : str
+        What to call it in messages.
 
-    Afterwards `time` is in seconds from the first point.
+    Raises
+    ------
+    WarpwiseError
+        If the channels differ in length or are not finite, or the time does not run forwards.
     """
 
     x: Array
@@ -40,19 +59,19 @@ class Signature:
 
     def __init__(
         self,
-        x: Any,
-        y: Any,
-        time: Any = None,
-        pressure: Any = None,
+        x: ArrayLike,
+        y: ArrayLike,
+        time: ArrayLike | None = None,
+        pressure: ArrayLike | None = None,
         *,
-        azimuth: Any = None,
-        altitude: Any = None,
-        stroke: Any = None,
-        rate: float = 100.0,
+        azimuth: ArrayLike | None = None,
+        altitude: ArrayLike | None = None,
+        stroke: ArrayLike | None = None,
+        rate: float = USUAL_RATE,
         name: str = "",
     ) -> None:
-        if not isinstance(rate, int | float | np.number) or not 5 <= rate <= 2000:
-            raise WarpwiseError(f"rate must be from 5 to 2,000 points a second, not {rate!r}.")
+        if not isinstance(rate, int | float | np.number) or not SLOWEST_RATE <= rate <= FASTEST_RATE:
+            raise WarpwiseError(f"rate must be from {SLOWEST_RATE} to {FASTEST_RATE:,} points a second, not {rate!r}.")
         given = {"x": x, "y": y, "time": time, "pressure": pressure, "azimuth": azimuth, "altitude": altitude}
         fields = vars(self)
         fields["name"] = name = "" if name is None else str(name)
@@ -62,10 +81,10 @@ class Signature:
                 fields[key] = None
                 continue
             what = f"{name or 'The signature'}: {key}"
-            channel = as_series(values, what)
+            channel = checked(values, what)
             if channel.shape != (len(fields.get("x", channel)), 1):
                 raise WarpwiseError(
-                    f"{what} has shape {np.shape(values)}. Each channel needs one value for every point."
+                    f"{what} has shape {np.asarray(values).shape}. Each channel needs one value for every point."
                 )
             if len(channel) > MOST_POINTS:
                 raise WarpwiseError(f"{what} has {len(channel):,} points, and a signature at most {MOST_POINTS:,}.")
@@ -94,12 +113,14 @@ class Signature:
 
 def _in_seconds(time: Array, name: str) -> Array:
     steps = np.diff(time)
-    if len(steps) < 8:
+    if len(steps) < FEWEST_STEPS:
         return (time - time[0]) / 1000  # Too short to be a signature in any unit.
-    if not (steps > 0).any() or np.mean(steps < 0) > 0.2:
+    if not (steps > 0).any() or np.mean(steps < 0) > MOST_BACKWARDS:
         raise WarpwiseError(f"{name or 'The signature'}: time does not run forwards. Give the points in order.")
-    # Devices take between 2 and 2,000 points a second, and that range spans exactly one step between units.
-    return (time - time[0]) / 1000.0 ** max(np.ceil(np.log10(np.median(steps[steps > 0]) / 0.5) / 3), 0)
+    return (time - time[0]) / 1000.0 ** max(np.ceil(np.log10(np.median(steps[steps > 0]) / LONGEST_STEP) / 3), 0)
+
+
+SignatureLike = Signature | Mapping[str, ArrayLike] | ArrayLike
 
 
 def as_signature(value: Any) -> Signature:

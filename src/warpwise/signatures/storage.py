@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from warpwise.errors import WarpwiseError
-from warpwise.files.formats import read_bytes
-from warpwise.files.output import check_outputs, write_all
-from warpwise.series import Array, as_series
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.inputs import as_series
+from warpwise.core.types import Array
+from warpwise.core.writing import check_outputs, write_all
+from warpwise.io.formats import read_bytes
 from warpwise.signatures.signature import Signature
 
 FORMAT, VERSION = "warpwise-template", 1

@@ -4,15 +4,16 @@ from typing import ClassVar
 
 import numpy as np
 
-from warpwise.alignment.soft import expectations
+from warpwise.core.arrays import standardised
+from warpwise.core.types import Array
+from warpwise.elastic.soft import expectations
 from warpwise.separation.centroid import separate
 from warpwise.separation.result import slope_and_area, time_distance
-from warpwise.series import Array, standardised
 from warpwise.signatures.method import Comparison, bounded
 from warpwise.signatures.trace import Trace
 
-ALPHA = 0.85
-LEAST_TIME_DISTANCE = 0.01
+ALPHA = 0.85  # the weight of shape against time, as in the paper
+LEAST_TIME_DISTANCE = 0.01  # The distance is a product that is often 0 by chance, which its logarithm would reward.
 
 
 def features(trace: Trace) -> Array:

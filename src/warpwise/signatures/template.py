@@ -6,20 +6,20 @@ import numbers
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import combinations
-from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from warpwise.errors import WarpwiseError
-from warpwise.series import Array, as_choice, sample_at
+from warpwise.core.arrays import sample_at
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.series import as_choice
+from warpwise.core.types import Array, File
 from warpwise.signatures import storage
 from warpwise.signatures.dynamic import LOOSEST, Dynamic, nearest_others
 from warpwise.signatures.guards import IDENTICAL, is_fragment, is_replay, outline_distance
 from warpwise.signatures.method import Comparison, Method
 from warpwise.signatures.rates import threshold_for
-from warpwise.signatures.signature import OPTIONAL, Signature, as_signature
+from warpwise.signatures.signature import OPTIONAL, Signature, SignatureLike, as_signature
 from warpwise.signatures.sts import Sts
 from warpwise.signatures.trace import RATE, Trace, is_scribble, trace_of
 from warpwise.signatures.verdict import Details, Drawing, Verdict
@@ -28,18 +28,25 @@ METHODS: dict[str, type[Method]] = {"default": Dynamic, "sts": Sts}
 ADVISED, MOST = 5, 24  # references
 STRANGE = 0.65  # Other people's signatures lie further off than this, and a writer's own variants nearer.
 ODD = 1.9  # A reference this many times further from the others than they are from each other is odd.
+SHORT = 10  # A reference this many times shorter than the median is refused.
+SLOW = 1.3  # Times the usual duration. Beyond it, a rejection says how long the signature took.
+FEATURES = {"default": 10, "sts": 3}  # before the optional channels
 
 
 class Template:
     """What is kept of a writer. Make one with `enroll` or `load`; no method changes it.
 
-    Attributes:
-        references: The enrolled signatures.
-        method: "default" or "sts".
-        channels: The optional channels that every reference has, and so every questioned signature needs.
-        odd: The references that do not resemble the rest. One as far off as a stranger's is kept but not used, since
-            it would let that stranger in. It comes into use if a later signature resembles it.
-        threshold: One that was set for this template, or None.
+    Attributes
+    ----------
+    references : list of Signature
+    method : {"default", "sts"}
+    channels : tuple of str
+        The optional channels that every reference has, and so every questioned signature needs.
+    odd : list of int
+        The references that do not resemble the rest. One as far off as a stranger's is kept but not used, since it
+        would let that stranger in. It comes into use if a later signature resembles it.
+    threshold : float or None
+        One that was set for this template.
     """
 
     def __init__(
@@ -90,11 +97,26 @@ class Template:
             notes.append(f"Only some references have {' and '.join(unused)}, so it is not used.")
         return notes
 
-    def verify(self, signature: Any, *, strictness: str | None = None, threshold: float | None = None) -> Verdict:
+    def verify(
+        self, signature: SignatureLike, *, strictness: str | None = None, threshold: float | None = None
+    ) -> Verdict:
         """Accept or reject a signature.
 
-        `strictness` is "strict", "default" or "loose"; or give a `threshold` of your own. With neither, the
-        template's own threshold counts, or else the default.
+        Parameters
+        ----------
+        signature : Signature, mapping or array_like
+        strictness : {"strict", "default", "loose"}, optional
+        threshold : float, optional
+            In place of a strictness. With neither, the template's own threshold counts, or else the default.
+
+        Returns
+        -------
+        Verdict
+
+        Raises
+        ------
+        WarpwiseError
+            If the signature has NaN, or lacks a channel that the template has.
         """
         limit, signature = self.limit(strictness, threshold), as_signature(signature)
         if is_scribble(signature):
@@ -125,28 +147,76 @@ class Template:
         return named[as_choice(strictness or "default", "strictness", list(named))]
 
     def with_threshold(self, threshold: float | None) -> Template:
-        """This template with a threshold of its own, or with None, without one."""
+        """Give the template a threshold of its own.
+
+        Parameters
+        ----------
+        threshold : float or None
+            None takes it away.
+
+        Returns
+        -------
+        Template
+        """
         threshold = None if threshold is None else _as_threshold(threshold)
         return Template(self.references, self.method, threshold, self._habit.shape, self._habit.nu)
 
-    def calibrated(self, forgeries: Iterable[Any], *, false_accept: float) -> Template:
-        """This template with the threshold at which a share `false_accept` of such forgeries would pass."""
+    def calibrated(self, forgeries: Iterable[SignatureLike], *, false_accept: float) -> Template:
+        """Set the threshold from forgeries of this writer.
+
+        Parameters
+        ----------
+        forgeries : iterable of signatures
+        false_accept : float
+            The share of such forgeries that may pass.
+
+        Returns
+        -------
+        Template
+
+        Raises
+        ------
+        WarpwiseError
+            If there are too few forgeries for so small a share.
+        """
         return self.with_threshold(
             threshold_for([self.verify(forgery).score for forgery in _as_signatures(forgeries)], false_accept)
         )
 
-    def updated(self, signatures: Iterable[Any]) -> Template:
-        """A template that has also taken in later genuine signatures. Past 24 references, the oldest drop out.
+    def updated(self, signatures: Iterable[SignatureLike]) -> Template:
+        """Take in later genuine signatures. Past 24 references, the oldest drop out.
 
-        You vouch for them: they are not verified, since a signature that has drifted would fail.
+        Parameters
+        ----------
+        signatures : iterable of signatures
+            You vouch for them: they are not verified, since a signature that has drifted would fail.
+
+        Returns
+        -------
+        Template
+
+        Raises
+        ------
+        WarpwiseError
+            If one lacks a channel that the template has, or could not be enrolled.
         """
         later = _as_signatures(signatures)
         for signature in later:
             self._require_channels(signature)
         return enroll([*self.references, *later][-MOST:], method=self.method, threshold=self.threshold)
 
-    def save(self, file: str | PathLike[str]) -> None:
-        """Write the template, whole or not at all, and readable by its owner alone."""
+    def save(self, file: File) -> None:
+        """Write the template, whole or not at all, and readable by its owner alone.
+
+        Parameters
+        ----------
+        file : path
+
+        Raises
+        ------
+        WarpwiseError
+            If the file cannot be written.
+        """
         storage.write(
             Path(file), storage.Stored(self.references, self.method, self.threshold, self._habit.shape, self._habit.nu)
         )
@@ -166,11 +236,34 @@ class Template:
         return f"<Template of {len(self.references)} references, method {self.method!r}>"
 
 
-def enroll(signatures: Iterable[Any], *, method: str = "default", threshold: float | None = None) -> Template:
-    """Make a template from two or more genuine signatures; five are advised. Read the result's `notes`.
+def enroll(signatures: Iterable[SignatureLike], *, method: str = "default", threshold: float | None = None) -> Template:
+    """Make a writer's template.
 
-    `method="sts"` gives the method of Marteau's paper.
+    Parameters
+    ----------
+    signatures : iterable of Signature, mapping or array_like
+        From 2 to 24 genuine ones. Five are advised.
+    method : {"default", "sts"}
+        "sts" is the paper's.
+    threshold : float, optional
+        The largest score to accept, in place of the default.
 
+    Returns
+    -------
+    Template
+        Read its `notes`.
+
+    Raises
+    ------
+    WarpwiseError
+        If there are too few or too many, two are identical, or one is a dot or a fragment.
+
+    References
+    ----------
+    Marteau (2019), On the separation of shape and temporal patterns in time series, equations 11 to 13.
+
+    Examples
+    --------
     >>> from warpwise.datasets import signatures
     >>> genuine, forged = signatures()
     >>> template = enroll(genuine[:5])
@@ -187,7 +280,7 @@ def enroll(signatures: Iterable[Any], *, method: str = "default", threshold: flo
             )
     traces = [trace_of(reference, ()) for reference in references]
     lengths = [len(trace.down) for trace in traces]
-    if min(lengths) < np.median(lengths) / 10:
+    if min(lengths) < np.median(lengths) / SHORT:
         raise WarpwiseError(
             f"{_called(references, int(np.argmin(lengths)))} is a tenth as long as the rest. Leave it out."
         )
@@ -200,8 +293,22 @@ def enroll(signatures: Iterable[Any], *, method: str = "default", threshold: flo
     return Template(references, method, None if threshold is None else _as_threshold(threshold))
 
 
-def load(file: str | PathLike[str]) -> Template:
-    """Open a template that `Template.save` or `warpwise enroll` wrote."""
+def load(file: File) -> Template:
+    """Open a template that `Template.save` or ``warpwise enroll`` wrote.
+
+    Parameters
+    ----------
+    file : path
+
+    Returns
+    -------
+    Template
+
+    Raises
+    ------
+    WarpwiseError
+        If the file is missing, damaged, or of a later format.
+    """
     stored = storage.read(Path(file))
     try:
         if any(map(is_scribble, stored.references)) or stored.shape.shape[1] != _width(stored):
@@ -211,14 +318,14 @@ def load(file: str | PathLike[str]) -> Template:
         raise storage.damaged(Path(file), error) from None
 
 
-def _as_signatures(signatures: Any) -> list[Signature]:
+def _as_signatures(signatures: object) -> list[Signature]:
     if isinstance(signatures, str) or hasattr(signatures, "keys") or not isinstance(signatures, Iterable):
         raise WarpwiseError(f"Give a list of signatures, not a {type(signatures).__name__}.")
     return [as_signature(signature) for signature in signatures]
 
 
 def _width(stored: storage.Stored) -> int:
-    return {"default": 10, "sts": 3}[stored.method] + len(_shared_channels(stored.references))
+    return FEATURES[stored.method] + len(_shared_channels(stored.references))
 
 
 def _shared_channels(references: list[Signature]) -> tuple[str, ...]:
@@ -229,7 +336,7 @@ def _called(references: list[Signature], k: int) -> str:
     return references[k].name or f"Reference {k}"
 
 
-def _as_threshold(value: Any) -> float:
+def _as_threshold(value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or not np.isfinite(float(value)):
         raise WarpwiseError(f"A threshold must be a finite number, not {value!r}.")
     return float(value)
@@ -239,5 +346,5 @@ def _reason(found: Comparison, accepted: bool, timings: Array) -> str:
     if accepted:
         return "it is within the writer's habit"
     ratio = found.times[-1] / timings[:, -1].mean()
-    slow = f", and it took {ratio:.1f} times as long" * bool(ratio > 1.3 and found.times[-1] > timings[:, -1].max())
+    slow = f", and it took {ratio:.1f} times as long" * bool(ratio > SLOW and found.times[-1] > timings[:, -1].max())
     return f"its {'shape' if found.shape > found.timing else 'timing'} departs from the writer's habit{slow}"

@@ -6,14 +6,21 @@ import numpy as np
 from scipy.interpolate import PchipInterpolator
 from scipy.ndimage import gaussian_filter1d, median_filter
 
-from warpwise.errors import WarpwiseError
-from warpwise.series import Array, standardised
+from warpwise.core.arrays import standardised
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.types import Array
 from warpwise.signatures.signature import Signature
 
 RATE = 100  # samples a second
 FEWEST_POINTS, SHORTEST, LONGEST = 10, 0.15, 120.0  # seconds
 # Time in the air varies more than time on the paper, so it is shortened to this share, and to at most this long.
 AIR_SHARE, LONGEST_AIR = 0.4, 0.3
+LIFT_STEPS, LIFT_SECONDS = 3.5, 0.055  # A gap in time longer than both is a lift, and not a dropped point or two.
+CLOCK_RESET = 3600  # Seconds. A longer step is a clock that was set.
+REPEATED_STAMPS, STAMP_WIDTH = 0.01, 3  # Beyond this share of repeats, the steps are smoothed over this many points.
+SHORTEST_STEP = 1 / 4  # of the usual one, so that a late stamp makes no spike of speed
+FEWEST_SAMPLES = 8
+VELOCITY_WIDTH, VALUE_WIDTH = 1.6, 1.0  # of smoothing, in half samples, to hide a tablet's rounding
 
 
 class Trace(NamedTuple):
@@ -41,28 +48,30 @@ def trace_of(signature: Signature, channels: tuple[str, ...]) -> Trace:
     # The median mends a single wild stamp, and leaves a rising clock as it is.
     steps = np.diff(median_filter(signature.time[on], 3, mode="nearest"))
     usual = np.median(steps[steps > 0]) if (steps > 0).any() else 1 / RATE
-    steps[(steps < 0) | (steps > 3600)] = usual  # The clock wrapped, or was set.
-    lifts = (np.diff(on) > 1) | (steps > max(3.5 * usual, 0.055))
+    steps[(steps < 0) | (steps > CLOCK_RESET)] = usual  # The clock wrapped, or was set.
+    lifts = (np.diff(on) > 1) | (steps > max(LIFT_STEPS * usual, LIFT_SECONDS))
     if signature.stroke is not None:
         lifts |= np.diff(signature.stroke[on]) != 0
     seconds = float(np.minimum(steps, 1).sum())
-    if np.mean(steps[~lifts] == 0 if not lifts.all() else 0) > 0.01:  # The clock is coarser than the sampling.
-        steps[~lifts] = gaussian_filter1d(steps[~lifts], 3)
-    steps = np.where(lifts, np.clip(AIR_SHARE * steps, 1 / RATE, LONGEST_AIR), np.maximum(steps, usual / 4))
+    if (
+        np.mean(steps[~lifts] == 0 if not lifts.all() else 0) > REPEATED_STAMPS
+    ):  # The clock is coarser than the sampling.
+        steps[~lifts] = gaussian_filter1d(steps[~lifts], STAMP_WIDTH)
+    steps = np.where(lifts, np.clip(AIR_SHARE * steps, 1 / RATE, LONGEST_AIR), np.maximum(steps, usual * SHORTEST_STEP))
     times = np.r_[0, steps.cumsum()]
     if times[-1] > LONGEST:
         raise WarpwiseError(
             f"{signature.name or 'The signature'} lasts {times[-1]:,.0f} s, and the limit is {LONGEST:.0f} s."
         )
 
-    fine = np.linspace(0, times[-1], 2 * max(round(times[-1] * RATE), 8) + 1)
+    fine = np.linspace(0, times[-1], 2 * max(round(times[-1] * RATE), FEWEST_SAMPLES) + 1)
     recorded = np.column_stack([position, *(_unwrapped(name, getattr(signature, name)[on]) for name in channels)])
     values = PchipInterpolator(times, recorded)(fine)
     down = ~lifts[np.minimum(np.searchsorted(times, fine, "right"), len(lifts)) - 1]
     if "pressure" in channels:
         values[~down, 2] = 0
-    velocity = gaussian_filter1d(values[:, :2], 1.6, axis=0, order=1, mode="nearest")[::2] * 2 * RATE
-    values = gaussian_filter1d(values, 1.0, axis=0, mode="nearest")[::2]
+    velocity = gaussian_filter1d(values[:, :2], VELOCITY_WIDTH, axis=0, order=1, mode="nearest")[::2] * 2 * RATE
+    values = gaussian_filter1d(values, VALUE_WIDTH, axis=0, mode="nearest")[::2]
 
     extras = standardised(values[:, 2:]) if channels else values[:, 2:]
     return Trace(values[:, :2], velocity, down[::2], extras, max(seconds, SHORTEST))

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from os import PathLike
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from warpwise.series import Array
+from warpwise.core.types import Array, File
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,12 +32,19 @@ class Details(NamedTuple):
 
 @dataclass(frozen=True)
 class Verdict:
-    """Whether a signature is accepted, and why.
+    """Whether a signature is accepted, and why. Its truth value is `accepted`.
 
-    Attributes:
-        score: `shape + timing`. Larger is more doubtful, and it is infinite for what is never accepted.
-        threshold: The largest score that is accepted.
-        details: What the plot shows, or None if there was no signature to compare.
+    Attributes
+    ----------
+    score : float
+        ``shape + timing``. Larger is less like the writer, and it is infinite for what is never accepted.
+    shape, timing : float
+        The two parts, each near 0 for a typical genuine signature.
+    threshold : float
+        The largest score that is accepted.
+    reason : str
+    details : Details or None
+        What the plot shows, if there was a signature to compare.
     """
 
     score: float
@@ -56,8 +62,18 @@ class Verdict:
         """So that `if template.verify(signature):` lets no forgery through."""
         return self.accepted
 
-    def plot(self, file: str | PathLike[str] | None = None) -> Figure:
-        """Draw where the trace departs from the writer's habit, and its timing. With a file, save it there."""
+    def plot(self, file: File | None = None) -> Figure:
+        """Draw where the trace departs from the writer's habit, and its timing.
+
+        Parameters
+        ----------
+        file : path, optional
+            Where to save the picture.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
         from warpwise.plots.canvas import picture
         from warpwise.plots.signatures import draw_verdicts
 

@@ -1,0 +1,147 @@
+"""`align` itself: check the request, weigh the evidence, and answer."""
+
+import numbers
+from collections.abc import Callable, Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from warpwise.aligner.answer import alignment_of
+from warpwise.aligner.priors import OpenEnds, SharedEnds, SteadyClocks
+from warpwise.aligner.result import WarpedAlignment
+from warpwise.aligner.search import Item, Result
+from warpwise.aligner.selection import verdict_on
+from warpwise.alignment.paths import PathFinder
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.inputs import as_pair
+from warpwise.core.parallel import Runner, as_workers, serial_blas
+from warpwise.core.progress import progress
+from warpwise.core.recording import Recording
+from warpwise.core.series import as_numbers, marked_wide, require_variation
+from warpwise.core.types import Array, SeriesLike
+
+LONGEST = 100_000  # samples of either series
+MOST_THREADS = 8  # A stage has about twenty jobs.
+
+
+def align(
+    x: SeriesLike,
+    y: SeriesLike,
+    *,
+    open_ends: bool = False,
+    anchors: ArrayLike | None = None,
+    rigid: bool = False,
+    rate: float | None = None,
+    workers: int | None = None,
+) -> WarpedAlignment:
+    """Align two recordings from any two sensors, in any units, and say how sure each time is.
+
+    Parameters
+    ----------
+    x, y : array_like, DataFrame or Recording
+        (time,) or (time, channels), with any channels.
+    open_ends : bool
+        Either may start late or stop early. Times outside the shared stretch are NaN.
+    anchors : array_like, optional
+        Pairs of (row of x, row of y) that are known to match.
+    rigid : bool
+        Allow only an offset and a steady drift. The ends are then open.
+    rate : float, optional
+        With open ends, about how many samples of y there are for each of x. By default it comes from the clocks.
+    workers : int, optional
+        The number of threads, which does not change the result.
+
+    Returns
+    -------
+    Alignment
+        Check its `reliable`. If no relation was found, the times are only the uniform stretch.
+
+    Raises
+    ------
+    WarpwiseError
+        If a series is empty, constant, not finite or over 100,000 samples, or the anchors contradict each other.
+
+    References
+    ----------
+    Yamada et al. (2012), Dependence Maximizing Temporal Alignment via Squared-Loss Mutual Information, for the idea.
+
+    Examples
+    --------
+    >>> from warpwise.datasets import non_gaussian
+    >>> pair = non_gaussian(0.6)
+    >>> found = align(pair.x, pair.y)
+    >>> found.reliable, found.relation, bool(abs(found.x_index - pair.x_index).mean() < 1)
+    (True, 'y is a linear function of x', True)
+    """
+    first, second = as_pair(x, y, spaced=True)
+    x, y = np.asarray(first.values), np.asarray(second.values)
+    require_alignable(x, "x")
+    require_alignable(y, "y")
+    rate = _as_rate(rate, first, second)
+    kind = SteadyClocks if rigid else OpenEnds if open_ends else SharedEnds
+    prior = kind(len(x), len(y), _as_anchors(anchors, first, second)).checked()
+    fitting = max(1, LONGEST // max(len(x), len(y)))  # Each thread holds a lattice of its own.
+
+    with (
+        serial_blas(),
+        Runner(min(as_workers(workers), MOST_THREADS, fitting)) as runner,
+        progress("Aligning", 1) as advance,
+    ):
+        verdict = verdict_on(x, y, prior, rate, _Stages(runner, advance))
+    return alignment_of(first, second, verdict)
+
+
+def require_alignable(series: Array, name: str) -> None:
+    if len(series) > LONGEST:
+        raise WarpwiseError(
+            f"{name} has {len(series):,} samples, and align takes at most {LONGEST:,}. Downsample it, align it in "
+            "parts, or use dtw."
+        )
+    require_variation(series, name)
+
+
+FINDER = PathFinder(require_alignable, marked_wide, lambda x, y, band: align(x, y, open_ends=False, workers=1).path)
+
+
+class _Stages:
+    """Runs one stage's jobs. The number of stages is not known, so each takes half of what is left of the bar."""
+
+    def __init__(self, runner: Runner, advance: Callable[[float], None]) -> None:
+        self.runner, self.advance, self.left = runner, advance, 1.0
+
+    def __call__(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+        items, results = list(items), []
+        self.left /= 2
+        for result in self.runner.map(work, zip(items)):
+            results.append(result)
+            self.advance(self.left / len(items))
+        return results
+
+
+def _as_rate(rate: object, x: Recording, y: Recording) -> float | None:
+    if rate is None:
+        return x.step / y.step if x.step and y.step else None
+    if not (isinstance(rate, numbers.Real) and 1 / LONGEST < float(rate) < LONGEST):
+        raise WarpwiseError(f"rate must be a positive number of samples of y for each of x, not {rate!r}.")
+    return float(rate)
+
+
+def _as_anchors(anchors: ArrayLike | None, x: Recording, y: Recording) -> Array:
+    """From rows to even steps."""
+    points = as_numbers([] if anchors is None else anchors, "anchors")
+    if not points.size:
+        return np.empty((0, 2))
+    if points.ndim != 2 or points.shape[1] != 2:
+        raise WarpwiseError("anchors must be a list of (index in x, index in y) pairs, such as [(250, 200)].")
+    points = np.unique(points, axis=0)
+    for k, (i, j) in enumerate(points):
+        for side, row, recording in (("x", i, x), ("y", j, y)):
+            if not 0 <= row <= len(recording) - 1:
+                raise WarpwiseError(
+                    f"The anchor ({i:g}, {j:g}) lies outside {recording.title or side}, whose rows run from 0 to "
+                    f"{len(recording) - 1}."
+                )
+        if k and not (points[k] > points[k - 1]).all():
+            a, b = points[k - 1]
+            raise WarpwiseError(f"The anchors ({a:g}, {b:g}) and ({i:g}, {j:g}) do not both move forwards. Drop one.")
+    return np.array([(x.place_of(i), y.place_of(j)) for i, j in points])

@@ -1,0 +1,80 @@
+"""Two series on working clocks of about one speed."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from warpwise.aligner.features import Features
+from warpwise.aligner.priors import Prior
+from warpwise.aligner.views import View
+from warpwise.core.signals import at_length, smoothed, time_scale
+from warpwise.core.types import Array
+
+SHORTEST = 8  # working samples
+FINEST_STEP = 0.5  # Of the coarser series' own. Finer steps would only repeat it.
+FINEST = 10  # A long pair is thinned until its faster series takes this many samples to change,
+THINNED_TO = 600  # or until the shorter has this many.
+LEAST_SCALE = 4  # Samples. Noise makes a time scale look shorter than any that a warp could follow.
+# A time scale is at most the first share of the shorter series, and its floor at most the second.
+MOST_SCALE_SHARE, LEAST_SCALE_SHARE = 1 / 12, 1 / 16
+DETAIL = 1.3  # time scales of the faster series
+SHUFFLED_PIECE = 5  # Time scales. Longer pieces would keep some of the relation, and shorter ones lose the signal.
+FEWEST_PIECES = 3
+JOIN_LENGTH = 4  # widths of smoothing, over which a join between two pieces is smoothed away
+
+
+@dataclass(frozen=True)
+class Problem:
+    prior: Prior
+    x: Features
+    y: Features
+    names: tuple[str, str]
+    evidence_factor: float  # how many times the usual evidence a relation between these views needs
+    steps: Array  # samples of x and of y for each working sample
+
+    @property
+    def scale(self) -> float:
+        """The time scale of the slower series."""
+        return self.x.scale
+
+    @cached_property
+    def detail(self) -> float:
+        """The time scale of the faster series, which sets how precisely a warp must be known to show a relation."""
+        return min(self.scale, *(DETAIL * time_scale(features.plain) for features in (self.x, self.y)))
+
+    @property
+    def length(self) -> int:
+        return min(self.prior.n, self.prior.m)
+
+    def shuffled(self, seed: int) -> "Problem":
+        """A surrogate: the same problem with the relation destroyed and all else kept, as far as can be.
+
+        One series is cut into pieces, which are reordered and played backwards. Merely rotating it would leave two
+        periodic signals as related as they were.
+        """
+        series = (self.y if seed % 2 else self.x).channels
+        pieces = np.array_split(series[::-1], max(FEWEST_PIECES, round(len(series) / (SHUFFLED_PIECE * self.scale))))
+        pieces = [pieces[k] for k in np.random.default_rng(seed // 2).permutation(len(pieces))]
+        joined = np.vstack(pieces)
+        joins = np.zeros((len(joined), 1))
+        joins[np.cumsum([len(piece) for piece in pieces[:-1]])] = 1
+        width = min(time_scale(series), self.scale) / 2
+        near = np.minimum(JOIN_LENGTH * width * smoothed(joins, width), 1)
+        surrogate = Features(joined + near * (smoothed(joined, width) - joined), self.scale)
+        return replace(self, y=surrogate) if seed % 2 else replace(self, x=surrogate)
+
+
+def problem_of(x: View, y: View, prior: Prior, rate: float) -> Problem:
+    """`prior` is on the series' own clocks, and `rate` is the samples of y expected for each of x."""
+    x_step = max(2 / (1 + rate), FINEST_STEP, FINEST_STEP / rate)  # between the two series' own steps
+    shorter = min(prior.n, prior.m / rate) / x_step
+    x_step *= max(1, min(x.scale / x_step / FINEST, y.scale / rate / x_step / FINEST, shorter / THINNED_TO))
+    lengths = (prior.n - 1) / x_step, (prior.m - 1) / (x_step * rate)
+    working, steps = prior.resized(*(max(SHORTEST, round(length) + 1) for length in lengths))
+
+    a, b, shortest = at_length(x.values, working.n), at_length(y.values, working.m), min(working.n, working.m)
+    bounds = min(LEAST_SCALE, shortest * LEAST_SCALE_SHARE), shortest * MOST_SCALE_SHARE
+    scale = float(np.clip(max(time_scale(a), time_scale(b)), *bounds))
+    factor = max(x.evidence_factor, y.evidence_factor)
+    return Problem(working, Features(a, scale), Features(b, scale), (x.name, y.name), factor, steps)

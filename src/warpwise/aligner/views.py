@@ -1,0 +1,96 @@
+"""The views of two series that may be related: themselves, their fast or slow parts, and their intensities."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from warpwise.core.arrays import standardised
+from warpwise.core.signals import TINY, manageable, smoothed, time_scale
+from warpwise.core.types import Array
+
+LEAST_SMOOTHING = 0.6  # Samples. With less, interpolation would favour the offsets at which it averages noise away.
+MOST_SMOOTHING, MOST_SMOOTHED_SHARE = 100, 1 / 12  # samples, and of the series
+WIDENING = 1.4  # from one width that is tried to the next
+
+# Each further view is one more chance to be fooled, so it needs this many times the usual evidence.
+DERIVED_FACTOR = 4
+STEADIED_FACTOR = 10  # What is left of any smooth series swings steadily, and two such fall into step by chance.
+LOUDNESS_WIDTH = 3  # Times the width that parts fast from slow: the stretch over which loudness is judged.
+QUIETEST = 1 / 4  # Of the mean power. Quieter stretches are not turned up any further.
+
+# When a view is worth a search. Time scales are shares of the recording here, so that rates do not count.
+STEADIED_BELOW, VERY_SLOW_BELOW = 1 / 20, 1 / 150
+UNLIKE_SCALES = 2.5  # times
+NOISY_SCALE, BUZZING_SCALE = 3, 2.5  # samples
+SLOW_WIDTH, VERY_SLOW_WIDTH = 1 / 3, 4  # time scales of the slower series
+LEAST_SLOWING = 1.5  # samples
+LEAST_ENVELOPE, ENVELOPE_SHARE = 4.0, 1 / 400  # the envelope's width: in samples, and of the series
+VARYING_INTENSITY = 0.3  # its standard deviation over its mean
+
+
+@dataclass(frozen=True)
+class View:
+    """A denoised series, or something derived from it, on its own clock."""
+
+    values: Array
+    name: str
+    evidence_factor: float = 1
+
+    @cached_property
+    def scale(self) -> float:
+        return time_scale(self.values)
+
+    def steadied(self, share: float) -> "View":
+        """Without drift slower than a share of its length, and with loud stretches turned down."""
+        width = share * len(self.values)
+        fast = self.values - smoothed(self.values, width)
+        power = smoothed(np.square(fast), LOUDNESS_WIDTH * width)
+        steady = fast / np.sqrt(power + power.mean(0) * QUIETEST + TINY)
+        return View(steady, f"the fast part of {self.name}", STEADIED_FACTOR)
+
+    def slowed(self, share: float) -> "View":
+        """Smoothed over a share of its length."""
+        share = max(share, LEAST_SLOWING / len(self.values))
+        return View(smoothed(self.values, share * len(self.values)), f"the slow part of {self.name}", DERIVED_FACTOR)
+
+
+def views(x: Array, y: Array) -> Iterator[tuple[View, View]]:
+    """The series themselves, then what may be related when they are not."""
+    a, b = View(denoised(x), "x"), View(denoised(y), "y")
+    yield a, b
+    faster, slower = sorted([a.scale / len(x), b.scale / len(y)])
+    if slower < STEADIED_BELOW:
+        yield a.steadied(slower), b.steadied(slower)
+    if faster < slower / UNLIKE_SCALES or max(a.scale, b.scale) < NOISY_SCALE:
+        yield a.slowed(slower * SLOW_WIDTH), b.slowed(slower * SLOW_WIDTH)
+    if slower < VERY_SLOW_BELOW:
+        yield a.slowed(slower * VERY_SLOW_WIDTH), b.slowed(slower * VERY_SLOW_WIDTH)
+    loud_x, loud_y = intensity(x, "x"), intensity(y, "y")
+    yield from ((first, second) for first, second in ((loud_x, b), (a, loud_y), (loud_x, loud_y)) if first and second)
+
+
+def denoised(series: Array) -> Array:
+    """Standardised channels, each smoothed by the width that best predicts a sample from its neighbours."""
+    series = manageable(series)
+    best, least = smoothed(series, LEAST_SMOOTHING), np.full(series.shape[1], np.inf)
+    width = LEAST_SMOOTHING
+    while width < min(len(series) * MOST_SMOOTHED_SHARE, MOST_SMOOTHING):
+        own_weight = 1 / (np.sqrt(2 * np.pi) * width)
+        smooth = smoothed(series, width)
+        error = np.square((series - smooth) / (1 - own_weight)).mean(0)  # leaving one out
+        if not (better := error < least).any():
+            break
+        best[:, better], least = smooth[:, better], np.minimum(error, least)
+        width *= WIDENING
+    return best
+
+
+def intensity(series: Array, name: str) -> View | None:
+    """The envelope of a series' fast part, as of a muscle's signal or a sound; None if that hardly varies."""
+    series, width = manageable(series), max(LEAST_ENVELOPE, len(series) * ENVELOPE_SHARE)
+    envelope = smoothed(np.abs(series - smoothed(series, width)), width)
+    if time_scale(series) < BUZZING_SCALE and (envelope.std(0) > VARYING_INTENSITY * envelope.mean(0)).any():
+        return View(standardised(envelope), f"the intensity of {name}", DERIVED_FACTOR)
+    return None

@@ -1,1 +1,0 @@
-"""`align`: the warp under which one series best explains the other, with its uncertainty."""

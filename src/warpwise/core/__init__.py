@@ -1,0 +1,1 @@
+"""What every job shares: recordings, time maps, the checks on input, errors, parallel work and progress."""

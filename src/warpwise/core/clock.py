@@ -1,0 +1,170 @@
+"""When each row of a recording was taken, and how even steps lie over uneven ones."""
+
+import numbers
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.series import as_numbers
+from warpwise.core.types import Array
+
+Kind = Literal["numbers", "times of day", "dates"]
+
+# In usual steps:
+DROPPED, LONG_STEP, BURST_PAUSE = 1.9, 1.5, 3.0
+FEW_DROPPED, MANY_BURSTS = 0.05, 0.02  # shares of the steps
+JITTER = 0.02  # Of a step. A clock that strays no further from a line is even.
+UNIX_RANGE, UNIX_SPAN = (9e8, 4e9), 3e7  # seconds: the years 1998 to 2096, and one year
+
+
+class Clock:
+    """A time for each row, which never steps back.
+
+    `times` are in the clock's own unit, and `unit` is its length in seconds, where that is known. Dates and times of
+    day are in seconds. `began` is the Unix time of the first row, where the clock tells it.
+    """
+
+    def __init__(
+        self, times: Array, unit: float | None, *, name: str = "", kind: Kind = "numbers", began: float | None = None
+    ) -> None:
+        self.times, self.unit, self.name, self.kind, self.began = times, unit, name, kind, began
+
+    @property
+    def shown(self) -> Array:
+        """The times as a person gives them: the clock's own numbers, or for dates the seconds since the first row."""
+        return self.times if self.kind == "numbers" else self.times - self.times[0]
+
+    @property
+    def step(self) -> float | None:
+        """The seconds between even steps."""
+        if self.unit is None or len(self.times) < 2:
+            return None
+        return float(np.ptp(self.times) * self.unit / self.places[-1])
+
+    @cached_property
+    def even(self) -> bool:
+        """Whether the steps differ by no more than the rounding of the times, repeats included."""
+        if len(self.times) < 3:
+            return True
+        times, steps = self.times - self.times[0], np.diff(self.times)
+        usual = np.median(steps)
+        if steps.min() > 0 and steps.max() > DROPPED * usual and np.mean(steps > LONG_STEP * usual) < FEW_DROPPED:
+            return False
+        rows = np.arange(len(times))
+        wander = np.ptp(times - np.polyval(np.polyfit(rows, times, 1), rows))
+        # Times written to a number of significant digits are coarsest at the end.
+        grain = max(_grain(steps), _grain(steps[-(len(steps) // 10 + 20) :]) if steps.min() == 0 else 0)
+        return bool(wander <= max(1.25 * grain, JITTER * steps.mean(), 4 * np.spacing(abs(self.times).max())))
+
+    @cached_property
+    def places(self) -> Array:
+        """Each row's fractional index among even steps from the first time to the last."""
+        rows = np.arange(len(self.times), dtype=float)
+        if self.even:
+            return rows
+        # Rows that share a time are spread evenly up to the next one.
+        firsts = np.r_[0, np.flatnonzero(np.diff(self.times)) + 1]
+        elapsed = self.times - self.times[0]
+        mean_step = elapsed[firsts[-1]] / firsts[-1]
+        end = elapsed[-1] + mean_step * (len(rows) - firsts[-1])
+        elapsed = np.interp(rows, np.r_[firsts, len(rows)], np.r_[elapsed[firsts], end])
+        steps = np.diff(elapsed)
+        usual = np.median(steps)
+        # Loggers that write in bursts have a tiny median step.
+        in_bursts = usual < mean_step / 2 and np.mean(steps > BURST_PAUSE * usual) > MANY_BURSTS
+        return elapsed / elapsed[-1] * max(1, round(elapsed[-1] / (mean_step if in_bursts else usual)))
+
+    def taken_as_even(self) -> "Clock":
+        """The same times, for rows that are used as they stand."""
+        clock = Clock(self.times, self.unit, name=self.name, kind=self.kind, began=self.began)
+        clock.even = True
+        return clock
+
+    @property
+    def axis(self) -> str:
+        """What `shown` is, for a picture."""
+        return self.name if self.kind == "numbers" else "seconds"
+
+    def reads_ahead_of(self, other: "Clock") -> float | None:
+        """How many seconds more this reads at its first row than the other at its own, if they can be compared."""
+        if self.began is not None and other.began is not None:
+            return self.began - other.began
+        if any(clock.began is not None or clock.kind == "dates" for clock in (self, other)):
+            return None
+        return float(self.times[0] * (self.unit or 1) - other.times[0] * (other.unit or 1))
+
+
+class SteadyClock(Clock):
+    """A clock that is known by its rate. Its times take no memory until they are asked for."""
+
+    even = True
+
+    def __init__(self, length: int, step: float, start: float = 0.0) -> None:
+        self._length, self._step, self._start = length, step, start
+        self.unit, self.name, self.kind, self.began = 1.0, "seconds", "numbers", None
+
+    @cached_property
+    def times(self) -> Array:  # type: ignore[override]
+        return self._start + self._step * np.arange(self._length)
+
+    @property
+    def step(self) -> float:
+        return self._step
+
+
+def unix_unit(times: Array) -> float | None:
+    """The unit in seconds, if the numbers are times since 1970 that lie within a year of each other."""
+    earliest, latest = UNIX_RANGE
+    fitting = (u for u in (1, 1e-3, 1e-6, 1e-9) if earliest < times[0] * u < latest and np.ptp(times) * u < UNIX_SPAN)
+    return next(fitting, None)
+
+
+def clock_at_rate(rate: object, length: int) -> Clock:
+    if isinstance(rate, bool) or not isinstance(rate, numbers.Real) or not 0 < float(rate) < np.inf:
+        raise WarpwiseError(f"rate must be a positive number of samples a second, not {rate!r}.")
+    return SteadyClock(length, 1 / float(rate))
+
+
+def clock_of_times(time: ArrayLike, length: int) -> Clock:
+    """A clock from a user's seconds, durations or dates."""
+    if np.shape(time) != (length,):
+        raise WarpwiseError(f"time has shape {np.shape(time)}, but needs one time for each of the {length} rows.")
+    first = np.asarray(time)[0]
+    if isinstance(first, numbers.Real) and not isinstance(first, np.timedelta64):
+        seconds = as_numbers(time, "time")
+        clock = Clock(seconds, 1.0, name="seconds", began=float(seconds[0]) if unix_unit(seconds) == 1 else None)
+    else:
+        clock = _clock_of_stamps(time)
+    if not np.isfinite(clock.times).all():
+        raise WarpwiseError(f"time is missing at row {np.isfinite(clock.times).argmin()}. Leave that row out.")
+    if (back := np.diff(clock.times) < 0).any():
+        raise WarpwiseError(f"time steps back at row {back.argmax() + 1}. Sort the rows.")
+    if length > 1 and clock.times[-1] == clock.times[0]:
+        raise WarpwiseError("time never moves. Give the rate instead.")
+    return clock
+
+
+def _clock_of_stamps(time: ArrayLike) -> Clock:
+    import pandas as pd
+
+    stamps = pd.Index(time)
+    if isinstance(stamps, pd.PeriodIndex):
+        stamps = stamps.to_timestamp()
+    if isinstance(stamps, pd.TimedeltaIndex):
+        return Clock(stamps.total_seconds().to_numpy(), 1.0, name="seconds")
+    if stamps.inferred_type not in ("datetime64", "datetime", "date"):
+        raise WarpwiseError(f"time must be seconds, durations or dates, not {stamps[0]!r}. Try pandas.to_datetime.")
+    stamps = pd.to_datetime(stamps, utc=True)
+    seconds = (stamps - stamps[0]).total_seconds().to_numpy()
+    return Clock(seconds, 1.0, name="seconds", kind="dates", began=None if stamps.hasnans else stamps[0].timestamp())
+
+
+def _grain(steps: Array) -> float:
+    """The largest amount that every step is a multiple of, to five digits of the largest step."""
+    if steps.max() <= 0:
+        return 0.0
+    tiny = 10.0 ** (np.floor(np.log10(steps.max())) - 4)
+    return float(np.gcd.reduce(np.rint(steps / tiny).astype(np.int64)) * tiny)

@@ -1,0 +1,99 @@
+"""The one door: whatever users pass as a series, a pair or a collection becomes checked recordings or arrays here."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.recording import Recording, clock_of_index, names_of
+from warpwise.core.series import checked, marked_wide
+from warpwise.core.types import Array, CollectionLike, SeriesLike
+
+Names = Sequence[str] | None
+
+
+def as_recording(series: SeriesLike, name: str, like: Names = None, *, spaced: bool = False) -> Recording:
+    """The series as a recording with no gap left open, and with its channels in the order of the names `like`.
+
+    A pandas object keeps its time index. With `spaced` that also sets the spacing of its rows. Otherwise they stand as
+    they are, as they do for other libraries' distances.
+    """
+    if isinstance(series, Recording):
+        recording = series
+        if np.isnan(recording.values).any():
+            checked(marked_wide(recording.values), recording.title or name)  # This names the first long gap.
+    else:
+        recording = Recording.of_checked(checked(series, name), clock_of_index(series), names_of(series))
+        # A long break in an index, such as the night between two trading days, is no part of the signal.
+        if (clock := recording.clock) and (not spaced or np.diff(clock.places).max() > recording.longest_gap):
+            recording.clock = clock.taken_as_even()
+    return recording.in_order_of(like) if like else recording
+
+
+def as_series(series: SeriesLike, name: str, like: Names = None) -> Array:
+    """The values alone, for a job that answers with numbers."""
+    if isinstance(series, np.ndarray):  # A Recording would take longer to make than a short distance does.
+        return checked(series, name)
+    return np.asarray(as_recording(series, name, like).values)
+
+
+def channel_names(series: Iterable[SeriesLike]) -> list[str] | None:
+    """Those of the first series that has any."""
+    for own in series:
+        if names := (own.names if own.named else None) if isinstance(own, Recording) else names_of(own):
+            return names
+    return None
+
+
+def _model(x: SeriesLike, y: SeriesLike) -> Names:
+    """The order of channels that a pair shares: x's, unless the user chose y's."""
+    return channel_names([y if getattr(y, "ordered", None) is True else x])
+
+
+def as_pair(x: SeriesLike, y: SeriesLike, *, spaced: bool = False) -> tuple[Recording, Recording]:
+    """Two recordings, with channels of the same names in the same places."""
+    like = _model(x, y)
+    return as_recording(x, "x", like, spaced=spaced), as_recording(y, "y", like, spaced=spaced)
+
+
+def as_arrays(x: SeriesLike, y: SeriesLike) -> tuple[Array, Array]:
+    """The values of a pair."""
+    like = _model(x, y)
+    return as_series(x, "x", like), as_series(y, "y", like)
+
+
+def members(collection: CollectionLike, name: str) -> tuple[list[str], list[SeriesLike]]:
+    """What to call each member of a collection in a message, and the members as they were given."""
+    one_series = isinstance(collection, str | bytes) or hasattr(collection, "columns")
+    if one_series or not isinstance(collection, Iterable):
+        raise WarpwiseError(
+            f"{name} must be a list of series, or an array with one series along its first axis, not a "
+            f"{type(collection).__name__}. warpwise.read_collection(files).series gives those of files."
+        )
+    items: list = list(collection.values() if isinstance(collection, Mapping) else collection)
+    if not items:
+        raise WarpwiseError(f"{name} is empty. It needs at least one series.")
+    if np.isscalar(items[0]):
+        raise WarpwiseError(f"{name} holds numbers, so it is one series. Put it in a list: [series].")
+    if isinstance(collection, Mapping):
+        return [str(key) for key in collection], items
+    return [
+        (item.title if isinstance(item, Recording) else "") or f"{name}[{k}]" for k, item in enumerate(items)
+    ], items
+
+
+def as_collection(names: list[str], items: list[SeriesLike], like: Names) -> list[Array]:
+    """The values of a collection's members, which must have the same channels."""
+    series = [as_series(item, own, like) for own, item in zip(names, items)]
+    require_same_width(names, series)
+    return series
+
+
+def require_same_width(names: list[str], series: list[Array]) -> None:
+    counts = [own.shape[1] for own in series]
+    if len(set(counts)) > 1:
+        usual = max(dict.fromkeys(counts), key=counts.count)
+        odd = next(k for k, count in enumerate(counts) if count != usual)
+        raise WarpwiseError(
+            f"{names[odd]} has {counts[odd]} channels, but {names[counts.index(usual)]} has {usual}. All need the same."
+        )

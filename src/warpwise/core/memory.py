@@ -1,0 +1,56 @@
+"""Refusing at once a job that would not fit in memory."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from warpwise.core.errors import WarpwiseError
+
+TRIVIAL = 1e8  # Bytes. Smaller jobs are not worth the asking.
+USABLE_SHARE = 0.8  # of the free memory
+CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+# By controller, for version 2 and version 1: the limit, the usage, and the part of it that is only cached files.
+_CGROUP_NAMES = {
+    "": ("memory.max", "memory.current", "inactive_file"),
+    "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+}
+
+
+def require_memory(needed: float, what: str, advice: str) -> None:
+    """Refuse a job that would take more than most of the free memory. `needed` is in bytes."""
+    if needed > TRIVIAL and needed > USABLE_SHARE * (free := free_memory()):
+        raise WarpwiseError(f"{what} needs {needed / 1e9:,.1f} GB of memory, and {free / 1e9:.1f} GB is free. {advice}")
+
+
+def free_memory() -> int:
+    """The bytes that this process may still take, within the machine, its own limits and its container's."""
+    return max(min(psutil.virtual_memory().available, *_under_ulimits(), *_under_cgroups(), 1 << 62), 0)
+
+
+def _under_ulimits() -> list[int]:
+    process = psutil.Process()
+    if not psutil.LINUX:  # Other systems have no such limits, or do not enforce them.
+        return []
+    used = process.memory_info()
+    limits = [(process.rlimit(psutil.RLIMIT_AS)[0], used.vms), (process.rlimit(psutil.RLIMIT_DATA)[0], used.data)]
+    return [limit - taken for limit, taken in limits if limit != psutil.RLIM_INFINITY]
+
+
+def _under_cgroups() -> list[int]:
+    """What is left in this process's control group and in each one above it."""
+    left = []
+    for line in OWN_CGROUPS.read_text().splitlines() if OWN_CGROUPS.exists() else ():
+        _, controller, group = line.split(":", 2)
+        if controller not in _CGROUP_NAMES:
+            continue
+        own = Path(group.lstrip("/"))
+        for folder in (own, *own.parents):
+            with suppress(OSError, ValueError, KeyError):  # The group is hidden from us, or its limit is "max".
+                left.append(_left_in(CGROUPS / controller / folder, *_CGROUP_NAMES[controller]))
+    return left
+
+
+def _left_in(folder: Path, limit: str, usage: str, cached: str) -> int:
+    counts = dict(line.split() for line in (folder / "memory.stat").read_text().splitlines())
+    return int((folder / limit).read_text()) - int((folder / usage).read_text()) + int(counts[cached])

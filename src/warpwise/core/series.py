@@ -1,0 +1,124 @@
+"""The checks on what users pass: numbers become a checked array, and options their plain values."""
+
+import numbers
+from collections.abc import Collection
+
+import numpy as np
+
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.types import Array, SeriesLike
+
+TRANSPOSED = 20  # channels for each sample
+LARGEST, SMALLEST = 1e100, 1e-100  # Beyond these, sums of squares leave the range of float64.
+
+_WIDE = "warpwise_wide"
+
+
+class _Wide(np.ndarray):
+    """Marks a series whose many channels are meant."""
+
+
+def wide(series: SeriesLike) -> SeriesLike:
+    """Insist that a series with twenty or more times as many channels as samples is not transposed.
+
+    Parameters
+    ----------
+    series : array_like or DataFrame
+        (time, channels).
+
+    Returns
+    -------
+    ndarray or DataFrame
+        The same values, marked so that every function takes them as they are.
+    """
+    if hasattr(series, "places"):  # A Recording has passed this check already.
+        return series
+    if hasattr(series, "columns") and hasattr(series, "copy"):  # A table keeps its names.
+        table = series.copy(deep=False)
+        table.attrs = {**table.attrs, _WIDE: True}
+        return table
+    return marked_wide(np.ma.filled(series.astype(float), np.nan) if isinstance(series, np.ma.MaskedArray) else series)
+
+
+def marked_wide(values: object) -> Array:
+    return np.asanyarray(values).view(_Wide)
+
+
+def checked(values: object, name: str, *, gaps: bool = False) -> Array:
+    """A fresh float64 array of (time, channels), or an error that names the fault. With `gaps`, NaN may stand."""
+    series = as_numbers(values, name)
+    if series.ndim not in (1, 2):
+        raise WarpwiseError(
+            f"{name} has shape {series.shape}, but a series is (time,) or (time, channels). Reshape it."
+        )
+    if series.size == 0:
+        raise WarpwiseError(f"{name} is empty (shape {series.shape}). It needs at least one sample and one channel.")
+    series = series.reshape(len(series), -1)
+    insisted = isinstance(values, _Wide) or _WIDE in getattr(values, "attrs", ())
+    if series.shape[1] >= TRANSPOSED * len(series) and not insisted:
+        raise WarpwiseError(
+            f"{name} has {len(series)} samples of {series.shape[1]} channels, so it is probably transposed. Time runs "
+            "down the rows: transpose it. If the shape is right, insist with warpwise.wide(series), or --wide."
+        )
+    peak = np.fmax.reduce(np.abs(series), axis=None, initial=0) if gaps else np.abs(series).max()
+    if not peak < np.inf:
+        sample, channel = np.argwhere(np.isinf(series) if gaps else ~np.isfinite(series))[0]
+        fault = "NaN" if np.isnan(series[sample, channel]) else "infinity"
+        raise WarpwiseError(f"{name} has {fault} at sample {sample}, channel {channel}. Fill it in or cut it out.")
+    if peak > LARGEST or 0 < peak < SMALLEST:
+        raise WarpwiseError(f"{name} peaks at {peak:.3g}, outside {SMALLEST:g} to {LARGEST:g}. Give it in other units.")
+    return series
+
+
+def as_numbers(values: object, name: str) -> Array:
+    """A fresh float64 array of any shape, with NaN for what is missing or masked."""
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise WarpwiseError(f"{name} has rows of different lengths. Every sample needs the same channels.") from None
+    if array.dtype.kind == "c":
+        raise WarpwiseError(f"{name} has complex numbers. Pass the real and imaginary parts as two channels.")
+    if array.dtype.kind not in "biuf":
+        array = array.copy()
+        for place, item in np.ndenumerate(array):
+            if item is None or type(item).__name__ == "NAType":
+                array[place] = np.nan
+            elif isinstance(item, complex | np.timedelta64) or not isinstance(item, numbers.Number | np.bool_):
+                kind = "text" if isinstance(item, str | bytes) else f"a {type(item).__name__}"
+                raise WarpwiseError(
+                    f"{name} has {kind} ({str(item)[:40]!r}) at {list(place)}. Pass real numbers only, without labels "
+                    "or times. warpwise.read(file) tells those apart in a file."
+                )
+    result = np.array(array, dtype=np.float64, order="C")
+    if isinstance(values, np.ma.MaskedArray):
+        result[np.ma.getmaskarray(values)] = np.nan
+    return result
+
+
+def as_count(value: object, name: str, least: int = 0) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or value % 1 != 0 or value < least:
+        raise WarpwiseError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    return int(float(value))
+
+
+def as_band(band: object) -> int | None:
+    return None if band is None else as_count(band, "band (in samples)")
+
+
+def as_choice(value: object, name: str, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value.lower() not in choices:
+        raise WarpwiseError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+    return value.lower()
+
+
+def require_same_channels(x: Array, y: Array, method: str) -> None:
+    if x.shape[1] != y.shape[1]:
+        raise WarpwiseError(
+            f"x has {x.shape[1]} channels and y has {y.shape[1]}, but {method} compares them one to one. "
+            "Choose matching channels, or use align, which takes any two sensors."
+        )
+
+
+def require_variation(series: Array, name: str) -> None:
+    if not (np.fmax.reduce(series) > np.fmin.reduce(series)).any():
+        raise WarpwiseError(f"{name} is constant, so nothing in it tells one time from another. Choose other channels.")

@@ -1,0 +1,1 @@
+"""Elastic matching of like channels: dynamic time warping and soft alignment."""

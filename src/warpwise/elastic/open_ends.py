@@ -1,0 +1,46 @@
+"""DTW where either series may start late or stop early.
+
+Free ends alone would always give a tiny overlap in a corner. So each unmatched sample has a price, several prices
+are tried, and the path that tells most about the series is kept.
+"""
+
+import numpy as np
+
+from warpwise.alignment.paths import distance_along
+from warpwise.core.progress import progress
+from warpwise.core.types import Array
+from warpwise.elastic.sweep import Sweep
+
+PRICES = 14
+
+
+def shared_path(x: Array, y: Array) -> Array:
+    """The path over the stretch that two checked series share."""
+    price = _chance_cost(x, y) / 2
+    paths = [Sweep(x, y, skip=price * (len(x) + len(y))).path()]
+    with progress("DTW", PRICES) as advance:
+        for _ in range(PRICES):
+            paths.append(path := Sweep(x, y, skip=price).path())
+            covered = path[-1] - path[0] + 1
+            cost = distance_along(x, y, path) ** 2 / covered.sum()
+            if cost == 0 or covered.max() < min(len(x), len(y)) / 20:
+                break
+            price = min(price / 2, 8 * cost)
+            advance()
+    return max(reversed(paths), key=lambda path: _information(x, y, path))
+
+
+def _chance_cost(x: Array, y: Array) -> float:
+    """The mean squared distance between a sample of x and any of y."""
+    return float(x.var(0).sum() + y.var(0).sum() + np.square(x.mean(0) - y.mean(0)).sum())
+
+
+def _information(x: Array, y: Array, path: Array) -> float:
+    """How much closer the matched samples are than chance, in nats, over the shorter side of the match.
+
+    Matching two rests earns nothing, and nor does pressing many samples against one.
+    """
+    (i, j), (k, m) = path[0], path[-1] + 1
+    chance, shorter = _chance_cost(x[i:k], y[j:m]), min(k - i, m - j)
+    cost = distance_along(x, y, path) ** 2 / shorter
+    return float(shorter * np.log((chance + 1e-300) / (cost + 1e-9 * chance + 1e-300)))

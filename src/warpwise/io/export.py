@@ -1,0 +1,46 @@
+"""Writing tables, in which users' text stays text."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from numpy.typing import ArrayLike
+
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.writing import Writer
+
+TABLES = (".csv", ".tsv", ".txt", ".xlsx")
+
+
+def table_writer(columns: Mapping[str, ArrayLike]) -> Writer:
+    """Writes named columns in the format that the file's ending calls for."""
+
+    def write(file: Path) -> None:
+        import pandas as pd
+
+        workbook = file.suffix == ".xlsx"
+        table = pd.DataFrame(dict(columns)).rename(columns=_inert)
+        for k in range(table.shape[1]):
+            if table.dtypes.iloc[k].kind not in "biuf":
+                table.isetitem(k, table.iloc[:, k].astype(object).map(lambda cell: _inert(cell, workbook)))
+        if workbook:
+            if len(table) >= 1 << 20 or table.shape[1] > 1 << 14:
+                raise WarpwiseError(
+                    f"A workbook cannot hold {len(table):,} rows of {table.shape[1]:,}. Write a CSV file."
+                )
+            table.to_excel(file, index=False)
+        else:
+            table.to_csv(file, index=False, sep="," if file.suffix == ".csv" else "\t")
+
+    return write
+
+
+def _inert(cell: object, workbook: bool = True) -> object:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    from warpwise.io.cells import is_number
+
+    if not isinstance(cell, str):
+        return str(cell) if getattr(cell, "tzinfo", None) else cell  # Workbooks have no time zones.
+    cell = ILLEGAL_CHARACTERS_RE.sub(" ", cell) if workbook else cell
+    return f"'{cell}" if len(cell) > 1 and cell[0] in "=+-@\t\r" and not is_number(cell) else cell

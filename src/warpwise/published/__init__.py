@@ -1,0 +1,1 @@
+"""The methods of Yamada et al. (2012) and their baselines, as printed."""
