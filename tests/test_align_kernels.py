@@ -3,7 +3,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from warpwise.kernels import beam, lattice
+from warpwise.kernels import beam, free, lattice
 from warpwise.kernels.powers import log
 
 
@@ -35,12 +35,38 @@ def test_forward_backward_equals_the_sum_over_every_warp(rng):
 def test_log_ratios_compare_closeness_with_chance(rng):
     u, v = rng.normal(size=(2, 1, 20, 2))
     folds, s, d = np.zeros(1, np.int64), np.array([8.0]), np.array([1.0])
-    found = lattice.log_ratios(u, v, folds, s, d, np.array([0.5, 30.0]), 3.0, np.array([-2.0]), 0.25)
+    found = lattice.log_ratios(u, v, folds, s, d, np.array([0.5, 30.0]), 3.0, np.array([-2.0]), 0.25, 0.0)
     gap = np.square(u[0, 9:11].mean(0) - v[0, 6:8].mean(0)).sum()
     assert found[0] == pytest.approx([0.25 * (2 - 3 * np.log1p(gap)), 0])
+    strayed = lattice.log_ratios(u, v, folds, s, d, np.array([0.5]), 3.0, np.array([-2.0]), 0.25, 0.1)
+    assert strayed[0] == pytest.approx(0.25 * np.log(0.9 * np.exp(2) * (1 + gap) ** -3 + 0.1))
     partners = (np.arange(lattice.PARTNERS) + 0.5) * 19 / lattice.PARTNERS
     gaps = sum((np.interp(partners, range(20), v[0, :, c]) - u[0, 8, c]) ** 2 for c in range(2))
     assert lattice.chance_levels(u, v, folds, s, s, 99.0, 3.0) == pytest.approx(np.log(np.mean((1 + gaps) ** -3)))
+
+
+def test_the_free_pass_equals_a_plain_hidden_markov_model(rng):
+    steps, speeds, cells = 7, 4, 9
+    likelihoods, transitions = rng.random((steps, 2, cells), np.float32), rng.random((speeds, speeds), np.float32)
+    slides, moves, shares = rng.integers(-2, 3, steps), np.array([-2, -1, 0, 2]), np.float32([0, 0.3, 0.8, 0])
+    emitted = likelihoods[:, [1, 0, 0, 1]].reshape(steps, -1).astype(float)
+
+    def matrix(step):
+        shifts = [
+            (1 - f) * np.eye(cells, k=k) + f * np.eye(cells, k=k + 1) for k, f in zip(moves - slides[step], shares)
+        ]
+        return np.block([[transitions[a, b] * shifts[b] for b in range(speeds)] for a in range(speeds)])
+
+    ahead, behind = [emitted[0]], [np.ones(speeds * cells)]
+    for step in range(1, steps):
+        ahead.append(ahead[-1] @ matrix(step) * emitted[step])
+        behind.insert(0, matrix(steps - step) @ (emitted[steps - step] * behind[0]))
+    visits = (np.array(ahead) * behind).reshape(steps, speeds, cells).sum(1)
+
+    alpha, model = np.ones((steps, speeds, cells), np.float32), (likelihoods, slides, moves, shares, transitions)
+    assert free.forward(*model, alpha) == pytest.approx(np.log(ahead[-1].sum()), abs=1e-4)
+    found = free.marginals(*model, alpha)
+    assert found / found.sum(1, keepdims=True) == pytest.approx(visits / visits.sum(1, keepdims=True), abs=1e-5)
 
 
 def test_a_step_of_the_beam_is_a_step_of_ridge_regression(rng):

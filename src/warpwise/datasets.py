@@ -106,6 +106,32 @@ def camera_and_wrist(*, seed: Seed = 0) -> Pair:
     return Pair(position, felt + rng.normal(0, 0.06, felt.shape), clock * 599)
 
 
+def shoe_and_camera(*, seed: Seed = 0) -> Pair:
+    """Make a minute's walk as a camera sees the heel at 100 Hz, and as a gyroscope on the shoe feels it at 128 Hz.
+
+    The shoe's sensor is switched on 3.2 s after the camera, and the camera's clock gains 110 ppm on it.
+
+    Parameters
+    ----------
+    seed : int or numpy.random.Generator
+
+    Returns
+    -------
+    Pair
+        `x` and `y`, with the true `x_index` and `path`. `x_index` runs on beyond x's end.
+    """
+    rng, seconds = np.random.default_rng(seed), 70
+    t = np.linspace(0, seconds, 200 * seconds)
+    pace, vigour = np.exp(0.08 * smooth_curve(rng, seconds, 2)(t / seconds)).T
+    stride = 2 * np.pi * np.cumsum(0.9 * pace) * t[1]
+    pitch = vigour * (25 * np.sin(stride) + 12 * np.sin(2 * stride + 1) + 4 * np.sin(3 * stride))
+    heel = CubicSpline(t, pitch + smooth_curve(rng, 12 * seconds, 1)(t / seconds)[:, 0])
+    seen_at, felt_at = np.arange(6000) / 100, 3.2 + np.arange(60 * 128) / 128 * (1 + 110e-6)
+    seen = np.c_[heel(seen_at), 60 + 2.1 * np.abs(heel(seen_at))] + rng.normal(0, [0.1, 0.5], (6000, 2))
+    felt = heel(felt_at, 1)[:, None] * [0.95, 0.3] + rng.normal(0, 2, (len(felt_at), 2))
+    return Pair(seen, felt, 100 * felt_at)
+
+
 def ellipse(angles: Array, a: float = 2.0, b: float = 1.0) -> Array:
     """Marteau's ellipse, centred on (1, 0.5)."""
     return np.c_[1 + a * np.cos(angles), 0.5 + b * np.sin(angles)]

@@ -2,56 +2,41 @@
 
 import numpy as np
 
-from warpwise.aligner.problem import Problem
-from warpwise.aligner.result import Finding, Line, SteadyAlignment, WarpedAlignment
-from warpwise.aligner.selection import Verdict
-from warpwise.aligner.warp import Warp
+from warpwise.aligner.result import SteadyAlignment, WarpedAlignment
+from warpwise.aligner.verdict import Verdict
 from warpwise.alignment.paths import path_through
 from warpwise.alignment.result import Partners
+from warpwise.clocks.scan import Line
 from warpwise.core.recording import Recording
 from warpwise.core.types import Array
 
 
 def alignment_of(x: Recording, y: Recording, verdict: Verdict) -> WarpedAlignment:
-    problem, last = verdict.problem, np.array([len(x.values) - 1.0, len(y.values) - 1.0])
-    curves = [_curve(problem, verdict.warp, deviations) for deviations in (0, -1, 1)]
-    partners = _partners(problem, curves, last), _partners(problem, [curve[::-1] for curve in curves], last[::-1])
-    parts = x, y, _path(curves[0], last), _finding(verdict), problem.prior.open_ends
-    if problem.prior.rigid:
+    prior, last = verdict.prior, np.array([len(x.values) - 1.0, len(y.values) - 1.0])
+    curves = [_curve(verdict, deviations) for deviations in (0, -1, 1)]
+    partners = _partners(verdict, curves, last), _partners(verdict, [curve[::-1] for curve in curves], last[::-1])
+    parts = x, y, _path(curves[0], last), verdict.finding, prior.open_ends, prior.rigid
+    if prior.rigid and verdict.finding.relation:
         x_times, y_times = curves[0]
-        line = Line(float(np.interp(0, y_times, x_times)), float(np.ptp(x_times) / np.ptp(y_times)) - 1)
+        line = Line(float(np.interp(0, y_times, x_times)), float(np.ptp(x_times) / np.ptp(y_times)))
         return SteadyAlignment(*parts, line, partners=partners).between_rows()
     return WarpedAlignment(*parts, partners=partners).between_rows()
 
 
-def _finding(verdict: Verdict) -> Finding:
-    best, (x_step, y_step) = verdict.best, verdict.problem.steps.tolist()
-    if best is None:
-        return Finding(evidence=verdict.evidence, chance=verdict.chance)
-    return Finding(
-        reliable=verdict.reliable,
-        evidence=verdict.evidence,
-        chance=verdict.chance,
-        relation=best.model.described(*verdict.problem.names),
-        correlations=tuple(sorted(best.correlations.tolist(), reverse=True)),
-        knot_spacing=best.spacing * x_step,
-        delay=-2 * best.lag * y_step if best.model.instant else 0.0,
-    )
-
-
-def _curve(problem: Problem, warp: Warp, deviations: float) -> Array:
+def _curve(verdict: Verdict, deviations: float) -> Array:
     """(2, points): the rising curve of the user's indices, carried on far past its ends."""
-    points = problem.prior.curve(warp.s, warp.d + deviations * warp.std, problem.steps)
-    far = 2 * (problem.prior.n + problem.prior.m) / (warp.s[-1] - warp.s[0])
+    prior, warp = verdict.prior, verdict.warp
+    points = prior.curve(warp.s, warp.d + deviations * warp.std, verdict.steps)
+    far = 2 * (prior.n + prior.m) / (warp.s[-1] - warp.s[0])
     onwards = far * (points[:, -1] - points[:, 0] + 1e-9)
     return np.c_[points[:, 0] - onwards, points, points[:, -1] + onwards]
 
 
-def _partners(problem: Problem, curves: list[Array], last: Array) -> Partners:
+def _partners(verdict: Verdict, curves: list[Array], last: Array) -> Partners:
     """For each sample of the curves' first series: from the mean curve, and from those a deviation to each side."""
     samples = np.arange(last[0] + 1)
     index, low, high = (np.interp(samples, *curve) for curve in curves)
-    index = problem.prior.matched(index, last[1])
+    index = verdict.prior.matched(index, last[1])
     std = np.maximum(np.abs(low - index), np.abs(high - index))
     return Partners(np.clip(index, 0, last[1]), np.minimum(std, last[1] / 2))
 

@@ -2,17 +2,20 @@
 
 import numbers
 from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from warpwise.aligner.answer import alignment_of
-from warpwise.aligner.priors import OpenEnds, SharedEnds, SteadyClocks
+from warpwise.aligner.priors import OpenEnds, Prior, SharedEnds, SteadyClocks
+from warpwise.aligner.request import Item, Request, Result
 from warpwise.aligner.result import WarpedAlignment
-from warpwise.aligner.search import Item, Result
-from warpwise.aligner.selection import verdict_on
+from warpwise.aligner.selection import Selection
 from warpwise.alignment.paths import PathFinder
+from warpwise.clocks.scan import Line
 from warpwise.core.errors import WarpwiseError
+from warpwise.core.gaps import observed
 from warpwise.core.inputs import as_pair
 from warpwise.core.parallel import Runner, as_workers, serial_blas
 from warpwise.core.progress import progress
@@ -21,6 +24,7 @@ from warpwise.core.series import as_numbers, marked_wide, require_variation
 from warpwise.core.types import Array, SeriesLike
 
 LONGEST = 100_000  # samples of either series
+AnyPrior = TypeVar("AnyPrior", bound=Prior)
 MOST_THREADS = 8  # A stage has about twenty jobs.
 
 
@@ -28,9 +32,9 @@ def align(
     x: SeriesLike,
     y: SeriesLike,
     *,
-    open_ends: bool = False,
+    open_ends: bool | None = None,
     anchors: ArrayLike | None = None,
-    rigid: bool = False,
+    rigid: bool | None = None,
     rate: float | None = None,
     workers: int | None = None,
 ) -> WarpedAlignment:
@@ -39,27 +43,29 @@ def align(
     Parameters
     ----------
     x, y : array_like, DataFrame or Recording
-        (time,) or (time, channels), with any channels.
-    open_ends : bool
-        Either may start late or stop early. Times outside the shared stretch are NaN.
+        (time,) or (time, channels), with any channels. NaN marks what was not seen, which weighs nothing.
+    open_ends : bool, optional
+        True insists that either may start late or stop early, and False that both start and stop together. By default
+        the data decides. Times outside the shared stretch are NaN.
     anchors : array_like, optional
         Pairs of (row of x, row of y) that are known to match.
-    rigid : bool
-        Allow only an offset and a steady drift. The ends are then open.
+    rigid : bool, optional
+        True insists on two steady clocks, with only an offset and a drift between them, and so on open ends. False
+        insists on a warp. By default the data decides.
     rate : float, optional
-        With open ends, about how many samples of y there are for each of x. By default it comes from the clocks.
+        About how many samples of y there are for each of x. By default it comes from the clocks, or from the data.
     workers : int, optional
         The number of threads, which does not change the result.
 
     Returns
     -------
     Alignment
-        Check its `reliable`. If no relation was found, the times are only the uniform stretch.
+        Check its `reliable`. Its `open_ends` and `rigid` say what was decided, and `describe()` puts it in words.
 
     Raises
     ------
     WarpwiseError
-        If a series is empty, constant, not finite or over 100,000 samples, or the anchors contradict each other.
+        If a series is empty, constant, infinite or over 100,000 samples, or the anchors contradict each other.
 
     References
     ----------
@@ -73,13 +79,13 @@ def align(
     >>> found.reliable, found.relation, bool(abs(found.x_index - pair.x_index).mean() < 1)
     (True, 'y is a linear function of x', True)
     """
-    first, second = as_pair(x, y, spaced=True)
+    first, second = as_pair(x, y, spaced=True, gaps=True)
     x, y = np.asarray(first.values), np.asarray(second.values)
     require_alignable(x, "x")
     require_alignable(y, "y")
-    rate = _as_rate(rate, first, second)
-    kind = SteadyClocks if rigid else OpenEnds if open_ends else SharedEnds
-    prior = kind(len(x), len(y), _as_anchors(anchors, first, second)).checked()
+    request = _request(
+        first, second, open_ends, rigid, _as_anchors(anchors, first, second), _as_rate(rate, first, second)
+    )
     fitting = max(1, LONGEST // max(len(x), len(y)))  # Each thread holds a lattice of its own.
 
     with (
@@ -87,7 +93,8 @@ def align(
         Runner(min(as_workers(workers), MOST_THREADS, fitting)) as runner,
         progress("Aligning", 1) as advance,
     ):
-        verdict = verdict_on(x, y, prior, rate, _Stages(runner, advance))
+        pair = observed(x, first.missing), observed(y, second.missing)
+        verdict = Selection(*pair, request, _Stages(runner, advance)).verdict()
     return alignment_of(first, second, verdict)
 
 
@@ -116,6 +123,41 @@ class _Stages:
             results.append(result)
             self.advance(self.left / len(items))
         return results
+
+
+def _request(
+    x: Recording, y: Recording, open_ends: bool | None, rigid: bool | None, anchors: Array, rate: float | None
+) -> Request:
+    """The priors that the options allow and the anchors do not contradict."""
+    for name, value in (("open_ends", open_ends), ("rigid", rigid)):
+        if value not in (None, True, False):
+            raise WarpwiseError(f"{name} must be True, False, or None to decide from the data, not {value!r}.")
+    parts = len(x.values), len(y.values), anchors
+    request = Request(None, None, None, rate, _stated(x, y))
+    if rigid:
+        return request._replace(steady=SteadyClocks(*parts).checked())
+    if open_ends is not None and not open_ends:
+        return request._replace(shared=SharedEnds(*parts).checked())
+    shared = None if open_ends else _if_possible(SharedEnds(*parts, insisted=False))
+    steady = _if_possible(SteadyClocks(*parts)) if rigid is None else None
+    return request._replace(shared=shared, open=OpenEnds(*parts), steady=steady)
+
+
+def _if_possible(prior: AnyPrior) -> AnyPrior | None:
+    try:
+        return prior.checked()
+    except WarpwiseError:
+        return None
+
+
+def _stated(x: Recording, y: Recording) -> Line | None:
+    """How the two lie by their own clocks, if those give the date or the time of day, and say that they overlap."""
+    if not (x.clock and y.clock and x.step and y.step and x.clock.absolute and y.clock.absolute):
+        return None
+    if (ahead := x.clock.reads_ahead_of(y.clock)) is None:
+        return None
+    line = Line(-ahead / x.step, y.step / x.step)
+    return line if len(line.overlap(len(x.values), len(y.values))) > 1 else None
 
 
 def _as_rate(rate: object, x: Recording, y: Recording) -> float | None:

@@ -25,7 +25,7 @@ def averaged(problem: Problem, finalists: list[Candidate]) -> Warp:
 
     shifts = np.array([np.hypot(candidate.lag_std, problem.scale * _slack(candidate)) for candidate in finalists])
     variances = np.square([candidate.warp.std_at(s) for candidate in finalists])
-    variances += np.square(np.outer(shifts, _freedom(problem, s)))
+    variances += np.square(np.outer(shifts, problem.prior.freedom(s, problem.scale)))
     std = np.sqrt(np.average(variances + np.square(offsets - mean), 0, weights))
     return Warp(s, mean, (1 + LUCK / best.evidence) * std)
 
@@ -43,13 +43,6 @@ def _weights(finalists: list[Candidate], near: Array) -> Array:
 
 def _slack(candidate: Candidate) -> float:
     return float(np.hypot(candidate.unexplained * LOOSE_SLACK, 0 if candidate.model.instant else CONTEXT_SLACK))
-
-
-def _freedom(problem: Problem, s: Array) -> Array:
-    """How much of a relation's shift reaches each time: none at a pin, and all of it a time scale away."""
-    pins = np.r_[-np.inf, problem.prior.pinned.s, np.inf]
-    after = np.searchsorted(pins, s, "right")
-    return np.minimum(np.minimum(s - pins[after - 1], pins[after] - s) / problem.scale, 1)
 
 
 def _smoothly(warp: Warp, s: Array) -> Array:

@@ -16,8 +16,8 @@ from warpwise.kernels.jit import FAR
 
 WIDTH = 300  # warps kept
 # With many starts, the beam is wider at first: by this many warps for each, up to a limit,
-WARPS_A_START, WIDEST_OPENING = 12, 20_000
-OPEN_SEGMENTS, NARROWING = 3, 0.7  # for this many segments, and then by this factor less with each.
+WARPS_A_START, WIDEST_OPENING = 30, 20_000
+OPEN_SEGMENTS, NARROWING = 3, 0.8  # for this many segments, and then by this factor less with each.
 STARTS_IN_A_SCALE = 2
 
 TARGETS = 4  # principal components that are explained
@@ -104,6 +104,7 @@ class _Beam:
         count = len(self.places)
         self.opening = min(WARPS_A_START * count, WIDEST_OPENING) if count > 1 else 0
         self.speeds, self.log_priors = np.full(count, len(self.turns) - 1), np.zeros(count)
+        self.log_priors += prior.log_prior_of_overlap((self.end - self.places * self.cell) / self.shorter)
         self.sums = np.zeros((count, len(self.table), 3))
         self.coefficients = np.zeros((count, len(self.table), self.design.shape[2]))
         self.trail = [np.c_[self.places, self.places]]  # for each segment, every kept warp's parent and place

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from warpwise.core.arrays import sample_at
+from warpwise.core.gaps import Observed
 from warpwise.core.signals import NOT_ZERO, evened, principal, smoothed
 from warpwise.core.types import Array
 
@@ -29,11 +30,14 @@ TAP_FLOOR, KERNEL_FLOOR = 0.1, 0.05
 class Features:
     """Descriptions of one denoised series. `scale` is the time scale that the pair shares, in samples."""
 
-    def __init__(self, channels: Array, scale: float) -> None:
-        self.channels, self.scale = channels, scale
+    def __init__(self, channels: Array, scale: float, seen: Array | None = None) -> None:
+        self.channels, self.scale, self.seen = channels, scale, seen
 
     def __len__(self) -> int:
         return len(self.channels)
+
+    def named(self, kind: str) -> Observed:
+        return Observed(getattr(self, kind), self.seen)
 
     @cached_property
     def plain(self) -> Array:

@@ -42,3 +42,5 @@ class Model(NamedTuple):
 
 LINEAR = Model("plain")
 MODELS = [LINEAR, *(Model(kind, from_y) for kind in KINDS if kind != "plain" for from_y in (False, True))]
+# Enough of them to judge a warp that is already known.
+BRIEF_LIST = [LINEAR, *(model for model in MODELS if model.kind in ("context", "curved_context"))]

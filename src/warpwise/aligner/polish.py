@@ -4,7 +4,7 @@ from functools import singledispatch
 
 from warpwise.aligner.candidate import Candidate
 from warpwise.aligner.delay import with_delay
-from warpwise.aligner.priors import OpenEnds, Prior, SteadyClocks
+from warpwise.aligner.priors import OpenEnds, Prior, SharedEnds, SteadyClocks
 from warpwise.aligner.problem import Problem
 from warpwise.aligner.refine import at_best_spacing, refined, widened
 
@@ -18,7 +18,14 @@ def polished(problem: Problem, candidate: Candidate) -> Candidate:
 
 @singledispatch
 def _polished(prior: Prior, problem: Problem, candidate: Candidate) -> Candidate:
-    if candidate.model.instant:
+    raise NotImplementedError
+
+
+@_polished.register
+def _(prior: SharedEnds, problem: Problem, candidate: Candidate) -> Candidate:
+    if candidate.model.instant and not prior.insisted:
+        candidate = refined(problem, candidate)
+    elif candidate.model.instant:
         plain, lagged = refined(problem, candidate), with_delay(problem, candidate)
         proved = lagged.evidence > plain.evidence + DELAY_EVIDENCE and abs(lagged.lag) > lagged.lag_std
         candidate = lagged if proved else plain

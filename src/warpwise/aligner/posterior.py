@@ -53,7 +53,8 @@ def posterior(
     mean = cells @ shifts
     rounding = lattice.step**2 / 12 * (gates.min(1) > 0)
     std = np.sqrt(np.maximum(cells @ shifts**2 - mean**2, 0) + rounding)
-    return Posterior(Warp(knots, reference + mean, std), total + log_scale, spread)
+    warp = Warp(knots, reference + mean, std)
+    return Posterior(warp, total + log_scale + prior.log_prior_of_overlap(prior.overlap(warp)), spread)
 
 
 def _likelihoods(

@@ -11,10 +11,12 @@ from scipy.interpolate import PchipInterpolator
 
 from warpwise.aligner.lattice import Lattice
 from warpwise.aligner.warp import SLOPES_IN_A_RECORDING, USUAL_SLOPE, Warp, drift_variance
+from warpwise.clocks.search import LEAST_OVERLAP
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.types import Array
 
-LEAST_OVERLAP = 1 / 5  # Of the shorter series. Any two series match over a short enough stretch.
+OVERLAP_NATS = 16  # what a warp with no overlap at all would pay
+CORNER_DEVIATIONS = 2
 ANCHORS_APART = 0.2  # Of a series. Anchors any closer say little of the overall speed, since each may be a sample off.
 DISTINCT_RATES = 0.3  # The log of a ratio. A search from one rate reaches any that is nearer.
 MENDING_LENGTH = 4  # Times its size: the stretch over which a warp's miss at a pin is made up.
@@ -113,10 +115,9 @@ class Prior(ABC):
     def stretch(self) -> float:
         return (self.m - 1) / (self.n - 1)
 
-    def resized(self, n: int, m: int) -> tuple[Self, Array]:
-        """The prior on working clocks of about these lengths, and the samples of x and of y in one of their steps."""
-        steps = np.array([self.n - 1, self.m - 1]) / [n - 1, m - 1]
-        return replace(self, n=n, m=m, anchors=self.anchors / steps), steps
+    def on(self, n: int, m: int) -> Self:
+        """The same prior on working clocks of these lengths."""
+        return replace(self, n=n, m=m, anchors=self.anchors * [(n - 1) / (self.n - 1), (m - 1) / (self.m - 1)])
 
     # The beam
 
@@ -150,6 +151,22 @@ class Prior(ABC):
         """(moves, cells): what the prior says of each move, beyond its slope."""
         return 1.0
 
+    def log_prior_of_overlap(self, share: Array | float) -> Array | float:
+        """For a warp that matches this share of the shorter series. People mostly align what mostly overlaps."""
+        return 0.0 if len(self.pins) else -OVERLAP_NATS * (1 - np.minimum(share, 1)) ** 2
+
+    def overlap(self, warp: Warp) -> float:
+        """The share of the shorter series that a warp matches."""
+        s = np.array(self.span(warp))
+        return float(max(np.ptp(s + warp.at(s)) / (self.n - 1), np.ptp(s - warp.at(s)) / (self.m - 1)))
+
+    def meets_the_corners(self, warp: Warp, slack: float) -> bool:
+        """Whether both series start and stop together under a warp, as far as its spread and some slack can tell."""
+        s, corners = np.array([0, (self.n + self.m) / 2 - 1]), np.array([0, (self.n - self.m) / 2])
+        return bool(
+            (np.abs(warp.at(s) - corners) <= CORNER_DEVIATIONS * np.minimum(warp.std_at(s), slack) + slack).all()
+        )
+
     def log_normaliser(self, lattice: Lattice, spread: float) -> float:
         """What the lattice's warps weigh with no data. The pins are given, so meeting them must cost nothing."""
         if not len(self.pins):
@@ -164,6 +181,12 @@ class Prior(ABC):
         """The mean times at which to give a warp whose knots are s: enough to draw it smoothly."""
         return np.union1d(np.linspace(s[0], s[-1], 4 * len(s) + 1), self.pinned.s)
 
+    def freedom(self, s: Array, scale: float) -> Array:
+        """How much of a relation's own shift reaches each time: none at a pin, and all of it a time scale away."""
+        pins = np.r_[-np.inf, self.pinned.s, np.inf]
+        after = np.searchsorted(pins, s, "right")
+        return np.minimum(np.minimum(s - pins[after - 1], pins[after] - s) / scale, 1)
+
     def curve(self, s: Array, d: Array, steps: Array) -> Array:
         """(2, points): a warp as a rising curve of the user's indices, which passes no anchor."""
         bounds = np.r_[[[-np.inf] * 2], self.pins, [[np.inf] * 2]].T
@@ -177,9 +200,11 @@ class Prior(ABC):
         """One series' indices in the other, whose last is `last`, with NaN where they have no partner."""
 
 
+@dataclass(frozen=True)
 class SharedEnds(Prior):
     """Both series start together and stop together, and the speed wanders in between."""
 
+    insisted: bool = True  # Only on the user's word is an offset at both ends a delay, and not a late start.
     open_ends = False
 
     @cached_property
@@ -203,9 +228,6 @@ class SharedEnds(Prior):
 
     def likely_rates(self, given: float | None, by_time_scale: float) -> list[float]:
         return [self.stretch]
-
-    def resized(self, n: int, m: int) -> tuple[Self, Array]:
-        return super().resized(n, n)
 
     def starting_places(self, places: Array) -> Array:
         return places[:1]
@@ -254,10 +276,8 @@ class OpenEnds(Prior):
         if self.anchors_show_rate:
             across_x, across_y = np.ptp(self.anchors, axis=0)
             return [float(across_y / across_x)]
-        if given:
-            return [given]
-        rates = [1.0]
-        for rate in (self.stretch, by_time_scale):
+        rates = [given or self.stretch]
+        for rate in (self.stretch,) if given else (1.0, by_time_scale):
             if all(abs(np.log(rate / other)) > DISTINCT_RATES for other in rates):
                 rates.append(rate)
         return rates

@@ -8,7 +8,8 @@ import numpy as np
 from warpwise.aligner.features import Features
 from warpwise.aligner.priors import Prior
 from warpwise.aligner.views import View
-from warpwise.core.signals import at_length, smoothed, time_scale
+from warpwise.core.gaps import Observed
+from warpwise.core.signals import smoothed, time_scale
 from warpwise.core.types import Array
 
 SHORTEST = 8  # working samples
@@ -47,22 +48,29 @@ class Problem:
     def length(self) -> int:
         return min(self.prior.n, self.prior.m)
 
-    def shuffled(self, seed: int) -> "Problem":
-        """A surrogate: the same problem with the relation destroyed and all else kept, as far as can be.
+    def under(self, prior: Prior) -> "Problem":
+        """The same working series under another prior, so that the two evidences are on one scale."""
+        return replace(self, prior=prior.on(self.prior.n, self.prior.m))
 
-        One series is cut into pieces, which are reordered and played backwards. Merely rotating it would leave two
-        periodic signals as related as they were.
-        """
-        series = (self.y if seed % 2 else self.x).channels
-        pieces = np.array_split(series[::-1], max(FEWEST_PIECES, round(len(series) / (SHUFFLED_PIECE * self.scale))))
-        pieces = [pieces[k] for k in np.random.default_rng(seed // 2).permutation(len(pieces))]
-        joined = np.vstack(pieces)
-        joins = np.zeros((len(joined), 1))
-        joins[np.cumsum([len(piece) for piece in pieces[:-1]])] = 1
-        width = min(time_scale(series), self.scale) / 2
-        near = np.minimum(JOIN_LENGTH * width * smoothed(joins, width), 1)
-        surrogate = Features(joined + near * (smoothed(joined, width) - joined), self.scale)
+    def shuffled(self, seed: int) -> "Problem":
+        """A surrogate: the same problem with the relation destroyed and all else kept, as far as can be."""
+        surrogate = Features(shuffled((self.y if seed % 2 else self.x).channels, self.scale, seed // 2), self.scale)
         return replace(self, y=surrogate) if seed % 2 else replace(self, x=surrogate)
+
+
+def shuffled(series: Array, scale: float, seed: int) -> Array:
+    """Cut into pieces, which are reordered and played backwards.
+
+    Merely rotating a series would leave two periodic signals as related as they were.
+    """
+    pieces = np.array_split(series[::-1], max(FEWEST_PIECES, round(len(series) / (SHUFFLED_PIECE * max(scale, 1)))))
+    pieces = [pieces[k] for k in np.random.default_rng(seed).permutation(len(pieces))]
+    joined = np.vstack(pieces)
+    joins = np.zeros((len(joined), 1))
+    joins[np.cumsum([len(piece) for piece in pieces[:-1]])] = 1
+    width = min(time_scale(series), scale) / 2
+    near = np.minimum(JOIN_LENGTH * width * smoothed(joins, width), 1)
+    return joined + near * (smoothed(joined, width) - joined)
 
 
 def problem_of(x: View, y: View, prior: Prior, rate: float) -> Problem:
@@ -71,10 +79,14 @@ def problem_of(x: View, y: View, prior: Prior, rate: float) -> Problem:
     shorter = min(prior.n, prior.m / rate) / x_step
     x_step *= max(1, min(x.scale / x_step / FINEST, y.scale / rate / x_step / FINEST, shorter / THINNED_TO))
     lengths = (prior.n - 1) / x_step, (prior.m - 1) / (x_step * rate)
-    working, steps = prior.resized(*(max(SHORTEST, round(length) + 1) for length in lengths))
+    n, m = (max(SHORTEST, round(length) + 1) for length in lengths)
+    steps = np.array([prior.n - 1, prior.m - 1]) / [n - 1, m - 1]
 
-    a, b, shortest = at_length(x.values, working.n), at_length(y.values, working.m), min(working.n, working.m)
+    (a, a_seen), (b, b_seen) = Observed(x.values, x.seen).at_length(n), Observed(y.values, y.seen).at_length(m)
+    shortest = min(n, m)
     bounds = min(LEAST_SCALE, shortest * LEAST_SCALE_SHARE), shortest * MOST_SCALE_SHARE
     scale = float(np.clip(max(time_scale(a), time_scale(b)), *bounds))
     factor = max(x.evidence_factor, y.evidence_factor)
-    return Problem(working, Features(a, scale), Features(b, scale), (x.name, y.name), factor, steps)
+    return Problem(
+        prior.on(n, m), Features(a, scale, a_seen), Features(b, scale, b_seen), (x.name, y.name), factor, steps
+    )

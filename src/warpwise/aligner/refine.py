@@ -49,7 +49,7 @@ def refined(problem: Problem, candidate: Candidate, rounds: int = 2, wide: bool 
 def relation_of(problem: Problem, candidate: Candidate) -> Relation:
     kinds = ("plain", candidate.model.kind) if candidate.model.from_y else (candidate.model.kind, "plain")
     warp, span = candidate.warp._replace(d=candidate.warp.d + candidate.lag), problem.prior.span(candidate.warp)
-    return fit_relation(getattr(problem.x, kinds[0]), getattr(problem.y, kinds[1]), warp, span, problem.scale)
+    return fit_relation(problem.x.named(kinds[0]), problem.y.named(kinds[1]), warp, span, problem.scale)
 
 
 @singledispatch

@@ -9,6 +9,7 @@ import numpy as np
 
 from warpwise.aligner.warp import Warp
 from warpwise.core.cca import cca
+from warpwise.core.gaps import Observed
 from warpwise.core.signals import TINY
 from warpwise.core.types import Array
 from warpwise.kernels import lattice as kernels
@@ -44,16 +45,18 @@ class Relation(NamedTuple):
     power: float
     weight: float  # the effective sample size, for each sample
     correlations: Array  # held out
-    span: tuple[float, float]
+    borders: Array  # the mean times between blocks, which take the folds in turn
     window: float  # the stretch of time that chance partners come from
+    x_seen: Array | None = None
+    y_seen: Array | None = None
+    stray: float = 0.0  # the share of pairings that are no closer than chance
 
     def log_ratios(self, s: Array, d: Array, shifts: Array) -> Array:
         """(points, shifts): the log likelihood ratio of each pairing at evenly spaced s, against a chance partner.
 
         Chance partners come from nearby, so a trend or a rest that both series happen to have earns nothing.
         """
-        share = (s - self.span[0]) / (self.span[1] - self.span[0] + 1e-9)
-        folds = np.clip((share * BLOCKS).astype(np.int64), 0, BLOCKS - 1) % FOLDS
+        folds = np.searchsorted(self.borders, s) % len(self.u)
         weight = self.weight * (s[1] - s[0])
         stride = max(1, len(s) // MOST_LEVELS, min(int(LEVEL_INTERVAL / weight), len(s) // FEWEST_LEVELS))
         some = np.arange(0, len(s), stride)
@@ -61,7 +64,20 @@ class Relation(NamedTuple):
         levels = kernels.chance_levels(self.u, self.v, folds[some], i, j, self.window, self.power) / 2
         levels += kernels.chance_levels(self.v, self.u, folds[some], j, i, self.window, self.power) / 2
         levels = np.interp(s, s[some], levels)
-        return kernels.log_ratios(self.u, self.v, folds, s, d, shifts, self.power, levels, weight)
+        ratios = kernels.log_ratios(self.u, self.v, folds, s, d, shifts, self.power, levels, weight, self.stray)
+        if self.x_seen is not None or self.y_seen is not None:
+            offsets = d[:, None] + shifts
+            ratios *= seen_along(self.x_seen, self.y_seen, s[:, None] + offsets, s[:, None] - offsets)
+        return ratios
+
+
+def seen_along(x_seen: Array | None, y_seen: Array | None, i: Array, j: Array) -> Array:
+    """How much of each pairing was seen. What was not weighs nothing."""
+    weights = np.ones(i.shape)
+    for seen, times in ((x_seen, i), (y_seen, j)):
+        if seen is not None:
+            weights *= seen[np.rint(times).astype(np.int64).clip(0, len(seen) - 1)]
+    return weights
 
 
 class _Points(NamedTuple):
@@ -85,10 +101,12 @@ class _Projection(NamedTuple):
         return np.ascontiguousarray(features @ (self.axes[..., kept] * stretch) - self.means[..., kept] * stretch)
 
 
-def fit_relation(x: Array, y: Array, warp: Warp, span: tuple[float, float], scale: float) -> Relation:
+def fit_relation(x: Observed, y: Observed, warp: Warp, span: tuple[float, float], scale: float) -> Relation:
     """Relate the features x and y over the span, allowing for the warp's own uncertainty."""
     length = max(span[1] - span[0], SHORTEST_OVERLAP)
-    x_points, y_points = _paired(x, y, warp, span[0], length, scale)
+    s = _fitted_times(x, y, warp, span[0], length, scale)
+    d = warp.at(s) + warp.std_at(s) * (1 - 2 * (np.arange(len(s)) % 2))  # to each side in turn
+    x_points, y_points = _points_at(x.values, s + d), _points_at(y.values, s - d)
     on_x, on_y = _cross_validated_cca(x_points.values, y_points.values, RIDGE * scale / length)
 
     u, v = on_x.held_out(x_points.values), on_y.held_out(y_points.values)
@@ -96,26 +114,31 @@ def fit_relation(x: Array, y: Array, warp: Warp, span: tuple[float, float], scal
     correlations = np.clip((u * v).mean(0) / variances, 0, CLOSEST)
     unexplained = 1 - correlations**2
 
-    shares = _effective_shares(x_points.slopes @ on_x.axes[0], y_points.slopes @ on_y.axes[0], variances, unexplained)
+    slopes = x_points.slopes @ on_x.axes[0], y_points.slopes @ on_y.axes[0]
+    shares = effective_shares(*slopes, variances, unexplained**DETAIL_POWER)
     weight = float(np.average(shares, weights=1e-9 - np.log(unexplained)))  # by each one's mutual information
     precision = correlations / unexplained / variances * shares / weight
     power = float(TAILS + precision @ np.square(u - v).mean(0)) / 2
 
     kept = precision >= min(LEAST_PRECISION, precision.max())
     stretch = np.sqrt(precision[kept] / (TAILS - 1))
-    window = float(np.clip(min(len(x), len(y)) * WINDOW_SHARE, *np.multiply(WINDOW_SCALES, scale)))
-    spaces = on_x.of_all(x, kept, stretch), on_y.of_all(y, kept, stretch)
-    return Relation(*spaces, power, weight, correlations, span, window)
+    window = float(np.clip(min(len(x.values), len(y.values)) * WINDOW_SHARE, *np.multiply(WINDOW_SCALES, scale)))
+    spaces = on_x.of_all(x.values, kept, stretch), on_y.of_all(y.values, kept, stretch)
+    blocks = s.reshape(BLOCKS, -1)
+    return Relation(*spaces, power, weight, correlations, (blocks[:-1, -1] + blocks[1:, 0]) / 2, window, x.seen, y.seen)
 
 
-def _paired(x: Array, y: Array, warp: Warp, start: float, length: float, scale: float) -> tuple[_Points, _Points]:
-    """Even points along the warp, one standard deviation to each side in turn, so that the fit knows its blur."""
+def _fitted_times(x: Observed, y: Observed, warp: Warp, start: float, length: float, scale: float) -> Array:
+    """Mean times spread evenly over what was seen of the span."""
     fewest = USUAL_POINTS if length > USUAL_POINTS else FEWEST_POINTS
     wanted = length / max(scale / POINTS_IN_A_SCALE, 1)
     count = BLOCKS * int(np.clip(wanted, fewest, MOST_POINTS) / BLOCKS)
-    s = start + (np.arange(count) + 0.5) * length / count
-    d = warp.at(s) + warp.std_at(s) * (1 - 2 * (np.arange(count) % 2))
-    return _points_at(x, s + d), _points_at(y, s - d)
+    shares = (np.arange(count) + 0.5) / count
+    if x.seen is None and y.seen is None:
+        return start + shares * length
+    s = np.linspace(start, start + length, int(length) + 1)
+    seen = np.cumsum(seen_along(x.seen, y.seen, s + warp.at(s), s - warp.at(s)) + 1e-6)
+    return np.interp(shares * seen[-1], seen, s)
 
 
 def _points_at(features: Array, times: Array) -> _Points:
@@ -126,14 +149,14 @@ def _points_at(features: Array, times: Array) -> _Points:
     return _Points(values + (times - below)[:, None] * slopes, slopes)
 
 
-def _effective_shares(u_slopes: Array, v_slopes: Array, variances: Array, unexplained: Array) -> Array:
+def effective_shares(u_slopes: Array, v_slopes: Array, variances: Array | float, detail: Array) -> Array:
     """Each component's effective sample size, for each sample: one in each time scale of its smoother side.
 
     The residuals' autocorrelation would be the textbook measure, but a jagged warp whitens the residuals, and so would
     raise its own weight.
     """
-    change = np.square([u_slopes, v_slopes]).mean(1).min(0) / np.maximum(variances, 1)
-    return np.clip(np.sqrt(change / np.pi) * unexplained**DETAIL_POWER, LEAST_EFFECTIVE_SHARE, 1)
+    change = np.minimum(np.square(u_slopes).mean(0), np.square(v_slopes).mean(0)) / np.maximum(variances, 1)
+    return np.clip(np.sqrt(change / np.pi) * detail, LEAST_EFFECTIVE_SHARE, 1)
 
 
 def _blocks(values: Array) -> Array:

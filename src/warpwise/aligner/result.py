@@ -1,31 +1,25 @@
 """What `align` returns, and how it is put in words."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
+from warpwise.aligner.verdict import Caveat, Finding
 from warpwise.alignment.result import Alignment
+from warpwise.clocks.scan import Line
 from warpwise.core.types import Json
 
-STARTS_APART = 0.01  # of x's duration
-
-
-class Finding(NamedTuple):
-    """The relation that was found, and the evidence for it in nats."""
-
-    reliable: bool = False
-    evidence: float | None = None  # None if the series are too short to search
-    chance: float | None = None  # the evidence that surrogates reached, where they were needed
-    relation: str | None = None
-    correlations: tuple[float, ...] = ()
-    knot_spacing: float | None = None  # samples of x
-    delay: float = 0.0  # samples by which y is behind
-
-
-class Line(NamedTuple):
-    offset: float
-    drift: float
+_CAVEATS: dict[Caveat, str] = {
+    "none found": "no relation was found that unrelated recordings would not fit as well. The times are only an even "
+    "stretch. Try other columns, or --anchor.",
+    "clocks only": "the signals do not show how the two line up. The times are only what the two clocks say.",
+    "weak": "the channels look alike, but have too little detail to show that these moments match.",
+    "cycle": "the signal repeats, and other cycles fit about as well. An --anchor would settle which is right, and so "
+    "would --shared-ends if both start and stop together.",
+    "loose": "very different timings fit about as well. An --anchor would settle which is right.",
+    "jump": "a stretch fits at another offset, as after lost packets. Split the recording there.",
+}
+SHOWN_DRIFT = 2  # Standard deviations. A smaller drift is not told from none.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,14 +29,19 @@ class WarpedAlignment(Alignment):
     method = "align"
     finding: Finding
     opened: bool
+    steady: bool
 
     @property
     def open_ends(self) -> bool:
         return self.opened
 
     @property
+    def rigid(self) -> bool:
+        return self.steady
+
+    @property
     def reliable(self) -> bool:
-        return self.finding.reliable
+        return self.finding.caveat is None
 
     @property
     def relation(self) -> str:
@@ -60,7 +59,9 @@ class WarpedAlignment(Alignment):
             chosen |= {"evidence": found.evidence, "chance": found.chance}
         if found.relation:
             chosen["correlations"] = list(found.correlations)
-            chosen |= {} if self.rigid else {"knot_spacing": found.knot_spacing}
+            chosen["same_channels"] = found.same_channels
+        if found.knot_spacing and not self.rigid:
+            chosen["knot_spacing"] = found.knot_spacing
         return chosen | ({"delay": found.delay} if found.delay else {})
 
     @property
@@ -70,40 +71,71 @@ class WarpedAlignment(Alignment):
         matched = self.y_index_std[self.x_range[0] : self.x_range[1] + 1]
         return float(np.nanmedian(matched)) if np.isfinite(matched).any() else None
 
-    def summary(self) -> Json:
-        summary = super().summary()
-        summary |= {name: getattr(self, name) for name in ("reliable", "relation", "strength", "typical_std")}
-        return summary | ({"clocks_start_apart": late} if (late := self._clocks_start_apart()) else {})
-
-    def _clocks_start_apart(self) -> float | None:
-        x, y = self.x_recording, self.y_recording
-        if self.open_ends or not (x.clock and y.clock and x.clock.began and y.clock.began and x.step):
+    @property
+    def y_starts_after_seconds(self) -> float | None:
+        if not (self.finding.relation and self.x_recording.step and self.y_recording.step):
             return None
-        late, duration = abs(y.clock.began - x.clock.began), x.step * len(x.values)
-        return late if STARTS_APART * duration < late < duration else None
+        return self._apart(0)
+
+    def summary(self) -> Json:
+        names = "reliable", "relation", "strength", "typical_std", "open_ends", "rigid"
+        summary = super().summary() | {name: getattr(self, name) for name in names}
+        late = self.y_starts_after_seconds
+        return summary | {"decided": self.decided} | ({} if late is None else {"y_starts_after_seconds": late})
+
+    @property
+    def decided(self) -> str:
+        """What was decided about the timing, in plain words."""
+        if not self.finding.relation:
+            return "nothing, since no relation was found"
+        if not self.open_ends:
+            return "they start and stop together, and the speed varies"
+        return f"y {self._end_in_words('starts', 0)} and {self._end_in_words('stops', 1)}, and the speed varies"
+
+    def _apart(self, end: int) -> float:
+        """How much later than x y starts, or stops: in seconds where both tell them, and else in rows."""
+        x, y = self.x_recording, self.y_recording
+        x_times, y_times = (own.times if x.step and y.step else np.arange(len(own)) for own in (x, y))
+        x_spare, y_spare = (
+            abs(x_times[self.x_range[end]] - x_times[-end]),
+            abs(y_times[self.y_range[end]] - y_times[-end]),
+        )
+        return float(y_spare - x_spare if end else x_spare - y_spare)
+
+    def _end_in_words(self, verb: str, end: int) -> str:
+        timed = self.x_recording.step and self.y_recording.step
+        decimals, unit = (self._decimals, "s") if timed else (0, "rows")
+        if not (late := round(self._apart(end), decimals)):
+            return f"{verb} with x"
+        return f"{verb} {abs(late):,.{decimals}f} {unit} {'after' if late > 0 else 'before'} x"
+
+    @property
+    def _decimals(self) -> int:
+        """As many as a time in seconds is known to."""
+        std = (self.typical_std or 1) * (self.y_recording.step or 1)
+        return int(np.clip(np.ceil(-np.log10(std)), 0, 6))
 
     def _headline(self) -> str:
-        return f"Aligned: {self.relation} (correlation {self.strength:.2f} on held-out stretches)."
+        return f"Aligned: {self.relation} (correlation {self.strength:.2f})."
 
     def _timing_lines(self) -> list[str]:
-        if not (late := self._clocks_start_apart()):
-            return []
-        return [
-            f"CHECK: both were taken to start together, but their clocks overlap and start {late:.3g} s apart. If that "
-            "is so, give --rigid or --open-ends."
-        ]
+        return []
 
     def _lines(self) -> list[str]:
-        if not self.strength:
-            return [
-                "NOT RELIABLE: no relation was found that unrelated recordings would not fit as well.",
-                "The times given are only an even stretch. Try other columns or --anchor"
-                + ("." if self.open_ends else ", or --open-ends if the two do not start and stop together."),
-            ]
-        verdict = "NOT RELIABLE: very different timings fit about as well. An --anchor would settle which is right."
-        if self.reliable:
+        if caveat := self.finding.caveat:
+            verdict = f"NOT RELIABLE: {_CAVEATS[caveat]}"
+        else:
             verdict = f"Reliable. A typical time has a standard deviation of {self.typical_std:.2g} rows of y."
-        return [*super()._lines(), *self._timing_lines(), verdict]
+        if not self.finding.relation:
+            return [verdict]
+        headline, *matched = super()._lines()
+        return [
+            headline,
+            f"{'Best guess' if caveat else 'Timing'}: {self.decided}.",
+            *matched,
+            *self._timing_lines(),
+            verdict,
+        ]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -113,21 +145,16 @@ class SteadyAlignment(WarpedAlignment):
     line: Line
 
     @property
-    def rigid(self) -> bool:
-        return True
-
-    @property
     def offset(self) -> float:
         return self.line.offset
 
     @property
     def drift(self) -> float:
-        return self.line.drift
+        return self.line.slope - 1
 
-    @property
-    def y_starts_after_seconds(self) -> float | None:
+    def _apart(self, end: int) -> float:
         x_step = self.x_recording.step
-        return self.offset * x_step if x_step and self.y_recording.step else None
+        return self.offset * x_step if x_step and self.y_recording.step and not end else super()._apart(end)
 
     @property
     def clock_drift(self) -> float | None:
@@ -142,27 +169,26 @@ class SteadyAlignment(WarpedAlignment):
 
     def summary(self) -> Json:
         seconds = {
-            "y_starts_after_seconds": self.y_starts_after_seconds,
             "drift": self.clock_drift,
             "offset_seconds": self.offset_seconds,
         }
         known = {name: value for name, value in seconds.items() if value is not None}
         return super().summary() | {"offset_samples": self.offset, "drift_samples": self.drift} | known
 
+    @property
+    def decided(self) -> str:
+        start = f"two steady clocks; y {self._end_in_words('starts', 0)}"
+        if self.clock_drift is None:
+            return f"{start}, and x takes {self.line.slope:.6f} samples for each of y's"
+        assert self.y_index_std is not None
+        rows = abs(self.clock_drift) * np.ptp(self.y_range)
+        if rows < SHOWN_DRIFT * (np.nanmax(self.y_index_std) ** 2 - np.nanmin(self.y_index_std) ** 2) ** 0.5:
+            return f"{start}, and no drift shows"
+        verb = "gains" if self.clock_drift > 0 else "loses"
+        return f"{start}, and x's clock {verb} {abs(1e6 * self.clock_drift):,.0f} ppm on y's"
+
     def _timing_lines(self) -> list[str]:
-        late, ahead, drift = self.y_starts_after_seconds, self.offset_seconds, self.clock_drift
-        if late is None or drift is None:
-            return [
-                f"Offset: y starts at sample {self.offset:.2f} of x.",
-                f"Drift: x takes {1 + self.drift:.6f} samples for each of y's.",
-            ]
-        reads = (
-            ""
-            if ahead is None
-            else f" Its clock then reads {abs(ahead):.4f} s {'less' if ahead > 0 else 'more'} than x's."
-        )
-        return [
-            f"Offset: y starts {abs(late):.4f} s {'after' if late >= 0 else 'before'} x does.{reads}",
-            f"Drift: x's clock {'gains' if drift >= 0 else 'loses'} {abs(1e6 * drift):,.0f} ppm on y's, which comes to "
-            f"{abs(drift) * np.ptp(self.y_range):.1f} rows of y over the match.",
-        ]
+        if (ahead := self.offset_seconds) is None:
+            return []
+        more = "less" if ahead > 0 else "more"
+        return [f"At its first row, y's clock reads {abs(ahead):.{self._decimals}f} s {more} than x's."]

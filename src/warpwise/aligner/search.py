@@ -3,48 +3,45 @@
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial, singledispatch
 from itertools import product
-from typing import Protocol, TypeVar
 
 import numpy as np
 
 from warpwise.aligner.beam import beam_warp
 from warpwise.aligner.candidate import Candidate, ranked, started
-from warpwise.aligner.lines import likely_lines
 from warpwise.aligner.models import LINEAR, MODELS, Model
 from warpwise.aligner.polish import polished
 from warpwise.aligner.priors import OpenEnds, Prior, SteadyClocks
 from warpwise.aligner.problem import Problem
 from warpwise.aligner.refine import refined
+from warpwise.aligner.request import Map
 from warpwise.aligner.warp import Warp
+from warpwise.clocks.scan import scan
+from warpwise.clocks.signals import Signal
 from warpwise.core.signals import TINY
 from warpwise.core.types import Array
 from warpwise.elastic.open_ends import shared_path
 from warpwise.elastic.sweep import Sweep
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 SEARCHED = ("plain", "quadratic", "curved", "context", "curved_context")
+SEARCHED_BRIEFLY = ("plain", "curved_context")  # A derived view needs a strong relation, and these find one.
 LEADERS = 3
 # Shares of the best log Bayes factor that a warp needs to stay in the running:
 LEADING_SHARE, FINAL_SHARE = 1 / 2, 1 / 4
 DISTINCT, RIVAL = 1 / 8, 1 / 3  # Time scales between two warps: to be worth keeping both, and to be another answer.
 POLISHED_INSTANT, POLISHED_OTHERWISE = 2, 4  # Models. Those that look back and ahead disagree more, and are averaged.
 
+SCANNED, LINES = 6, 6  # features that are cross-correlated, and the lines that start from that
+
 DTW_CELLS = 1e8  # A longer pair is thinned.
 DTW_ROUNDS = 3
 DTW_SPACING, DTW_SPREAD = 4.0, 0.1  # samples between knots, and the turn at each, of a start that keeps DTW's detail
 
 
-class Map(Protocol):
-    """Does some work on each item, perhaps on several threads."""
-
-    def __call__(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]: ...
-
-
-def leaders(problem: Problem, run: Map) -> list[Candidate]:
-    """The best few distinct warps that the search finds, the best first."""
-    found = run(lambda start: [_tried(problem, c) for c in start()], _starts(problem))
+def leaders(problem: Problem, run: Map, given: Iterable[Candidate] = (), searching: bool = True) -> list[Candidate]:
+    """The best few distinct warps that the search finds, or that the given ones lead to, the best first."""
+    starts: list[Callable[[], list[Candidate]]] = [partial(list, [candidate]) for candidate in given]
+    starts += _starts(problem) if searching else ()
+    found = run(lambda start: [_tried(problem, c) for c in start()], starts)
     best, *rest = sorted((c for group in found for c in group), key=_early_score, reverse=True)
     rivals = [c for c in rest if c.log_bayes_factor > best.log_bayes_factor * LEADING_SHARE]
     reverse = [c for c in rest if c.model.from_y != best.model.from_y and c.log_bayes_factor > 0][:1]
@@ -81,7 +78,9 @@ def _tried(problem: Problem, start: Candidate) -> Candidate:
 def _starts(problem: Problem) -> Iterator[Callable[[], list[Candidate]]]:
     yield lambda: [started(problem, LINEAR, problem.prior.mean())]
     yield partial(_own_starts, problem.prior, problem)
-    for kind, from_y, backwards in product(SEARCHED, (False, True), (False, True)):
+    for kind, from_y, backwards in product(
+        SEARCHED if problem.evidence_factor == 1 else SEARCHED_BRIEFLY, (False, True), (False, True)
+    ):
         yield partial(_by_beam, problem, Model(kind, from_y), backwards)
 
 
@@ -105,7 +104,11 @@ def _(prior: OpenEnds, problem: Problem) -> list[Candidate]:
 @_own_starts.register
 def _(prior: SteadyClocks, problem: Problem) -> list[Candidate]:
     models = LINEAR, Model("context", True)
-    return [started(problem, model, line) for line in likely_lines(problem.x, problem.y) for model in models]
+    x, y = (Signal(own.curved_context, own.named("plain").weights).outline(SCANNED) for own in (problem.x, problem.y))
+    ends = np.array([0.0, len(y) - 1])
+    return [
+        started(problem, model, Warp.through(line(ends), ends)) for line in scan(x, y, LINES).lines for model in models
+    ]
 
 
 def _by_dtw(problem: Problem, path_of: Callable[[Array, Array], Array]) -> list[Candidate]:

@@ -1,113 +1,93 @@
-"""Weighing the evidence: which view and rate to believe, and whether to believe anything."""
+"""Choosing among the explanations of a pair by their evidence, the cheapest and sharpest first.
 
-from typing import NamedTuple
+1. Two steady clocks have two unknowns, so when they fit they win by far.
+2. The same channels leave almost nothing to learn.
+3. Otherwise the relation is learned along with the warp.
+
+A later one is tried only if the earlier ones leave room for it.
+"""
+
+from functools import cached_property
 
 import numpy as np
 
-from warpwise.aligner.averaging import averaged
-from warpwise.aligner.candidate import Candidate, started
-from warpwise.aligner.priors import Prior
-from warpwise.aligner.problem import Problem, problem_of
-from warpwise.aligner.refine import refined
-from warpwise.aligner.search import Map, finalists, leaders
+from warpwise.aligner import learned
+from warpwise.aligner.problem import problem_of
+from warpwise.aligner.request import Map, Request
+from warpwise.aligner.same import SameChannels, learned_near, same_channels
+from warpwise.aligner.steady import Clocks, along, straightened
+from warpwise.aligner.verdict import Finding, Verdict
 from warpwise.aligner.views import View, views
-from warpwise.aligner.warp import Warp
-from warpwise.core.period import period_of
-from warpwise.core.types import Array
+from warpwise.core.gaps import Observed
 
 FEWEST = 12  # Samples. With fewer, nothing can be held out, and no answer is reliable.
-# Evidence, in nats:
-HINT = 2.0  # Below this after the search, refining is not worth its time.
-ENOUGH = 4.5  # to be reliable, beyond what chance gives
-PLENTY = 4 * ENOUGH  # No other view need be tried.
-OVERWHELMING = 40.0  # No surrogate is needed.
-SURROGATES = 2
-CHANCE_MARGIN = 1.5  # times the best surrogate's evidence, since so few of them understate chance
-ALIKE = 0.7  # A warp with this share of the best one's evidence for each sample fits about as well.
-CYCLE_ROUNDS = 3
-FIXED_PERCENT = 35  # Of the times. A relation can be real, and yet fix too few of them to within a time scale.
+# A warp can pass off a position as its own velocity, a quarter of a cycle away. So a learned relation is searched for
+# too, unless the same channels have this many times its evidence near their own warp,
+CLEARLY_SAME = 2.5
+CLOSE = 0.8  # and this correlation, where unlike sensors on one rhythm can be brought to 0.7,
+PLAINLY_SAME = 100  # and these nats.
+# Their evidence is not held out, and counts slopes beside values. On smooth warps that makes it up to this much larger
+# than a learned relation's that fits as well, and that one can also undo a turned sensor.
+FLATTERED = 1.5
 
 
-class Verdict(NamedTuple):
-    problem: Problem
-    warp: Warp
-    best: Candidate | None = None  # None if no relation was found, and the warp is only the prior's
-    reliable: bool = False
-    evidence: float | None = None
-    chance: float | None = None  # the evidence that surrogates reached
+class Selection:
+    def __init__(self, x: Observed, y: Observed, request: Request, run: Map) -> None:
+        self.x, self.y, self.request, self.run = x, y, request, run
 
+    @cached_property
+    def _views(self) -> tuple[View, View]:
+        return next(views(self.x, self.y))
 
-class _Solution(NamedTuple):
-    problem: Problem
-    candidates: list[Candidate]  # the best first
+    def verdict(self) -> Verdict:
+        if min(len(self.x.values), len(self.y.values)) < FEWEST:
+            return self._guess(Finding("none found"))
+        if (prior := self.request.steady) is None:
+            found = self._warped()
+            return self._guess(found) if isinstance(found, Finding) else found
 
-    @property
-    def best(self) -> Candidate:
-        return self.candidates[0]
+        clocks = Clocks(self.x, self.y, self._views, prior, self.request, self.run)
+        if clocks.verdict and clocks.decisive:
+            return clocks.verdict
+        found = self._warped()
+        if isinstance(found, Finding):
+            return clocks.verdict or self._guess(found)
+        if clocks.verdict and (found.finding.caveat or clocks.rivals(found)):
+            return clocks.verdict
+        if found.finding.caveat in ("cycle", "loose") and (guess := clocks.guess_beside(found)):
+            return guess
+        if found.finding.caveat == "cycle" and self.request.stated and not len(prior.anchors):
+            return self._guess(Finding("cycle", evidence=found.finding.evidence))
+        return straightened(*self._views, prior, found, self.run)
 
+    def _warped(self) -> Verdict | Finding:
+        """The better of the same channels and a learned relation, or what evidence there was for neither."""
+        same = same_channels(self.x, self.y, self.request, self.run)
+        if same and self._beyond_question(same):
+            return same.verdict
+        solution = learned.best_solution(self.x, self.y, self.request, self.run)
+        if same and same.beats_chance and same.evidence >= solution.merit * (1 if same.look_alike else FLATTERED):
+            return same.verdict
+        found = learned.verdict_of(solution, self.request, self.run)
+        if same is None:
+            return found
+        if isinstance(found, Finding):
+            return same.verdict if same.beats_chance else found if self.request.stated else same.as_guess()
+        # On a simple shape a learned relation can stand in for part of the warp, so series that look alike keep theirs.
+        return same.verdict if not same.beats_chance and solution.merit < learned.OVERWHELMING else found
 
-def verdict_on(x: Array, y: Array, prior: Prior, rate: float | None, run: Map) -> Verdict:
-    if min(len(x), len(y)) < FEWEST:
-        return _unrelated(x, y, prior, rate)
-    solution = _best_view(x, y, prior, rate, run)
-    problem, best = solution.problem, solution.best
-    needed = ENOUGH * problem.evidence_factor
-    chance = _chance(problem, run) if needed < best.evidence < OVERWHELMING else None
-    if best.evidence > needed + CHANCE_MARGIN * (chance or 0):
-        warp = _posterior_warp(solution)
-        reliable = bool(np.percentile(warp.std, FIXED_PERCENT) < problem.scale)
-        if reliable or best.evidence >= OVERWHELMING:
-            return Verdict(problem, warp, best, reliable, float(best.evidence), chance)
-    return _unrelated(x, y, prior, rate)._replace(evidence=float(best.evidence), chance=chance)
+    def _beyond_question(self, same: SameChannels) -> bool:
+        if not same.beats_chance or same.evidence < PLAINLY_SAME or max(same.verdict.finding.correlations) < CLOSE:
+            return False
+        return same.evidence >= CLEARLY_SAME * learned_near(*self._views, same.verdict, self.run)
 
-
-def _unrelated(x: Array, y: Array, prior: Prior, rate: float | None) -> Verdict:
-    """The prior: an even stretch through any anchors, with a wide spread."""
-    problem = problem_of(View(x, "x"), View(y, "y"), prior, prior.likely_rates(rate or prior.stretch, 1)[0])
-    return Verdict(problem, problem.prior.mean())
-
-
-def _best_view(x: Array, y: Array, prior: Prior, rate: float | None, run: Map) -> _Solution:
-    solutions = []
-    for a, b in views(x, y):
-        problems = [problem_of(a, b, prior, likely) for likely in prior.likely_rates(rate, b.scale / a.scale)]
-        solutions.append(_solved(problems, run))
-        if solutions[-1].best.evidence > PLENTY * problems[0].evidence_factor:
-            break
-    return max(solutions, key=lambda solution: solution.best.score / solution.problem.evidence_factor)
-
-
-def _solved(problems: list[Problem], run: Map) -> _Solution:
-    searched = [_Solution(problem, leaders(problem, run)) for problem in problems]
-    problem, leading = max(searched, key=lambda solution: solution.best.evidence)
-    return _Solution(problem, finalists(problem, leading, run) if leading[0].log_bayes_factor > HINT else leading)
-
-
-def _chance(problem: Problem, run: Map) -> float:
-    """The evidence that the whole search finds where there is no relation."""
-    return max(0, *(_solved([problem.shuffled(seed)], run).best.evidence for seed in range(SURROGATES)))
-
-
-def _posterior_warp(solution: _Solution) -> Warp:
-    warp = averaged(*solution)
-    if _fits_a_cycle_away(solution.problem, solution.best):
-        return warp._replace(std=np.hypot(warp.std, solution.problem.prior.mean().std.max()))
-    return warp
-
-
-def _fits_a_cycle_away(problem: Problem, best: Candidate) -> bool:
-    """Whether the warp, moved by one period of a repeating signal, explains each sample about as well.
-
-    With no pin the cycle is then unknown. The evidence would only favour whichever gives the longest overlap.
-    """
-    period = None if len(problem.prior.pins) else period_of(problem.x.smooth)
-    if period is None:
-        return False
-
-    def density(shift: float) -> float:
-        # Moving x's time alone moves both the mean time and the offset by half as much.
-        moved = Warp(best.warp.s + shift / 2, best.warp.d + shift / 2, best.warp.std)
-        found = refined(problem, started(problem, best.model, moved), CYCLE_ROUNDS, wide=True)
-        return found.log_bayes_factor / (float(np.ptp(problem.prior.span(found.warp))) + 1)
-
-    return max(density(-period), density(period)) > ALIKE * density(0)
+    def _guess(self, finding: Finding) -> Verdict:
+        """What the clocks say, if they give the date or time of day. Otherwise an even stretch through any anchors."""
+        prior, stated = self.request.priors[0], self.request.stated
+        loosest = self.request.open or self.request.steady
+        if stated and loosest and not len(prior.anchors):
+            ends = stated.overlap(prior.n, prior.m)[[0, -1]]
+            return along(loosest, stated, ends, np.zeros(2), finding).anywhere("clocks only")
+        rate = prior.likely_rates(self.request.rate or prior.stretch, 1)[0]
+        problem = problem_of(View(self.x.values, "x"), View(self.y.values, "y"), prior, rate)
+        return Verdict(problem.prior, problem.steps, problem.prior.mean(), finding)

@@ -1,12 +1,13 @@
 """The views of two series that may be related: themselves, their fast or slow parts, and their intensities."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from warpwise.core.arrays import standardised
+from warpwise.core.gaps import Observed
 from warpwise.core.signals import TINY, manageable, smoothed, time_scale
 from warpwise.core.types import Array
 
@@ -36,6 +37,7 @@ class View:
 
     values: Array
     name: str
+    seen: Array | None = None
     evidence_factor: float = 1
 
     @cached_property
@@ -48,19 +50,21 @@ class View:
         fast = self.values - smoothed(self.values, width)
         power = smoothed(np.square(fast), LOUDNESS_WIDTH * width)
         steady = fast / np.sqrt(power + power.mean(0) * QUIETEST + TINY)
-        return View(steady, f"the fast part of {self.name}", STEADIED_FACTOR)
+        return View(steady, f"the fast part of {self.name}", self.seen, STEADIED_FACTOR)
 
     def slowed(self, share: float) -> "View":
         """Smoothed over a share of its length."""
         share = max(share, LEAST_SLOWING / len(self.values))
-        return View(smoothed(self.values, share * len(self.values)), f"the slow part of {self.name}", DERIVED_FACTOR)
+        return View(
+            smoothed(self.values, share * len(self.values)), f"the slow part of {self.name}", self.seen, DERIVED_FACTOR
+        )
 
 
-def views(x: Array, y: Array) -> Iterator[tuple[View, View]]:
+def views(x: Observed, y: Observed) -> Iterator[tuple[View, View]]:
     """The series themselves, then what may be related when they are not."""
-    a, b = View(denoised(x), "x"), View(denoised(y), "y")
+    a, b = (View(denoised_alike([manageable(own.values)])[0], name, own.seen) for own, name in ((x, "x"), (y, "y")))
     yield a, b
-    faster, slower = sorted([a.scale / len(x), b.scale / len(y)])
+    faster, slower = sorted([a.scale / len(x.values), b.scale / len(y.values)])
     if slower < STEADIED_BELOW:
         yield a.steadied(slower), b.steadied(slower)
     if faster < slower / UNLIKE_SCALES or max(a.scale, b.scale) < NOISY_SCALE:
@@ -71,26 +75,26 @@ def views(x: Array, y: Array) -> Iterator[tuple[View, View]]:
     yield from ((first, second) for first, second in ((loud_x, b), (a, loud_y), (loud_x, loud_y)) if first and second)
 
 
-def denoised(series: Array) -> Array:
-    """Standardised channels, each smoothed by the width that best predicts a sample from its neighbours."""
-    series = manageable(series)
-    best, least = smoothed(series, LEAST_SMOOTHING), np.full(series.shape[1], np.inf)
+def denoised_alike(series: Sequence[Array], least_width: float = LEAST_SMOOTHING) -> list[Array]:
+    """Each channel smoothed by the width that best predicts a sample from its neighbours, over all the series."""
+    best, least = [smoothed(own, least_width) for own in series], np.full(series[0].shape[1], np.inf)
     width = LEAST_SMOOTHING
-    while width < min(len(series) * MOST_SMOOTHED_SHARE, MOST_SMOOTHING):
+    while width < min(min(map(len, series)) * MOST_SMOOTHED_SHARE, MOST_SMOOTHING):
         own_weight = 1 / (np.sqrt(2 * np.pi) * width)
-        smooth = smoothed(series, width)
-        error = np.square((series - smooth) / (1 - own_weight)).mean(0)  # leaving one out
+        smooth = [smoothed(own, width) for own in series]
+        error = sum(np.square((a - b) / (1 - own_weight)).mean(0) for a, b in zip(series, smooth))  # leaving one out
         if not (better := error < least).any():
             break
-        best[:, better], least = smooth[:, better], np.minimum(error, least)
-        width *= WIDENING
+        for kept, own in zip(best, smooth) if width > LEAST_SMOOTHING else ():
+            kept[:, better] = own[:, better]
+        least, width = np.minimum(error, least), width * WIDENING
     return best
 
 
-def intensity(series: Array, name: str) -> View | None:
+def intensity(own: Observed, name: str) -> View | None:
     """The envelope of a series' fast part, as of a muscle's signal or a sound; None if that hardly varies."""
-    series, width = manageable(series), max(LEAST_ENVELOPE, len(series) * ENVELOPE_SHARE)
+    series, width = manageable(own.values), max(LEAST_ENVELOPE, len(own.values) * ENVELOPE_SHARE)
     envelope = smoothed(np.abs(series - smoothed(series, width)), width)
     if time_scale(series) < BUZZING_SCALE and (envelope.std(0) > VARYING_INTENSITY * envelope.mean(0)).any():
-        return View(standardised(envelope), f"the intensity of {name}", DERIVED_FACTOR)
+        return View(standardised(envelope), f"the intensity of {name}", own.seen, DERIVED_FACTOR)
     return None

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from warpwise.cli.report import Band, Json, Labels, Method, Plot, Wide, listed, recording_lines, report
+from warpwise.cli.report import Band, Json, Labels, Method, Plot, Wide, Workers, listed, recording_lines, report
 from warpwise.core.errors import WarpwiseError
 from warpwise.methods import METHODS, takers_of
 
@@ -23,8 +23,15 @@ def align(
     ] = None,
     y_columns: Annotated[str | None, typer.Option(help="Y's channels.", metavar="A,B")] = None,
     labels: Labels = None,
-    open_ends: Annotated[bool, typer.Option("--open-ends", help="Either may start late or stop early.")] = False,
-    rigid: Annotated[bool, typer.Option("--rigid", help="Find only an offset and a steady drift.")] = False,
+    open_ends: Annotated[
+        bool, typer.Option("--open-ends", help="Insist that either may start late or stop early.")
+    ] = False,
+    shared_ends: Annotated[
+        bool, typer.Option("--shared-ends", help="Insist that both start and stop together.")
+    ] = False,
+    rigid: Annotated[
+        bool, typer.Option("--rigid", help="Insist on two steady clocks: only an offset and a drift.")
+    ] = False,
     anchor: Annotated[
         list[str] | None, typer.Option(help="Rows of X and Y, from 0, known to match. Repeatable.", metavar="I,J")
     ] = None,
@@ -33,6 +40,7 @@ def align(
     ] = None,
     band: Band = None,
     wide: Wide = False,
+    workers: Workers = None,
     out: Annotated[Path | None, typer.Option(help="Write both recordings on X's clock.", metavar="FILE")] = None,
     path: Annotated[Path | None, typer.Option(help="Write the path, as pairs of row indices.", metavar="FILE")] = None,
     plot: Plot = None,
@@ -44,7 +52,13 @@ def align(
     from warpwise.io.formats import split_source
     from warpwise.io.reader import read_pair
 
-    asked = {"band": band, "open_ends": open_ends or None, "anchors": anchor or anchor_time, "rigid": rigid or None}
+    if shared_ends and (open_ends or rigid):
+        raise WarpwiseError(
+            "--shared-ends cannot go with --open-ends or --rigid. Give one, or none to let the data decide."
+        )
+    asked = {"band": band, "anchors": anchor or anchor_time, "rigid": rigid or None, "workers": workers}
+    if open_ends or (shared_ends and "open_ends" in METHODS[method].options):  # The other methods always share them.
+        asked["open_ends"] = open_ends
     options: dict[str, object] = {name: value for name, value in asked.items() if value is not None}
     for name in options:
         if name not in METHODS[method].options:

@@ -20,6 +20,7 @@ def demo(
 ) -> None:
     """Generate example recordings, work on them, and leave the files and pictures in a new folder."""
     folder = _new_folder(folder)
+    _align_clocks(folder)
     _align(folder)
     _separate(folder)
     _verify(folder)
@@ -41,6 +42,23 @@ def _new_folder(wanted: Path) -> Path:
 
 def _show(title: str, *words: object) -> None:
     print(f"\n{title}\n$ warpwise {shlex.join(map(str, words))}", flush=True)
+
+
+def _align_clocks(folder: Path) -> None:
+    import numpy as np
+
+    from warpwise.core.writing import write_all
+    from warpwise.datasets import shoe_and_camera
+    from warpwise.io.export import table_writer
+
+    x, y, _ = shoe_and_camera()
+    mocap, shoe, out, plot = (folder / name for name in ("mocap.csv", "shoe.csv", "walk-joined.csv", "walk-joined.png"))
+    seen = {"time [s]": np.arange(len(x)) / 100, "pitch [deg]": x[:, 0].round(2), "height [mm]": x[:, 1].round(1)}
+    felt = {"time [s]": np.arange(len(y)) / 128, "gyro_y [deg/s]": y[:, 0].round(1), "gyro_z [deg/s]": y[:, 1].round(1)}
+    write_all({mocap: table_writer(seen), shoe: table_writer(felt)})
+    title = "One walk, by motion capture and by a sensor on the shoe that was switched on later:"
+    _show(title, "align", mocap, shoe, "--out", out, "--plot", plot)
+    align(str(mocap), str(shoe), out=out, plot=plot)
 
 
 def _align(folder: Path) -> None:

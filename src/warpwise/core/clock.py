@@ -88,6 +88,11 @@ class Clock:
         """What `shown` is, for a picture."""
         return self.name if self.kind == "numbers" else "seconds"
 
+    @property
+    def absolute(self) -> bool:
+        """Whether it gives the date or the time of day, and does not merely count from some start."""
+        return self.began is not None or self.kind != "numbers"
+
     def reads_ahead_of(self, other: "Clock") -> float | None:
         """How many seconds more this reads at its first row than the other at its own, if they can be compared."""
         if self.began is not None and other.began is not None:

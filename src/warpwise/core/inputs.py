@@ -12,18 +12,20 @@ from warpwise.core.types import Array, CollectionLike, SeriesLike
 Names = Sequence[str] | None
 
 
-def as_recording(series: SeriesLike, name: str, like: Names = None, *, spaced: bool = False) -> Recording:
-    """The series as a recording with no gap left open, and with its channels in the order of the names `like`.
+def as_recording(
+    series: SeriesLike, name: str, like: Names = None, *, spaced: bool = False, gaps: bool = False
+) -> Recording:
+    """The series as a recording, with its channels in the order of the names `like`. Only with `gaps` may it have NaN.
 
     A pandas object keeps its time index. With `spaced` that also sets the spacing of its rows. Otherwise they stand as
     they are, as they do for other libraries' distances.
     """
     if isinstance(series, Recording):
         recording = series
-        if np.isnan(recording.values).any():
+        if not gaps and np.isnan(recording.values).any():
             checked(marked_wide(recording.values), recording.title or name)  # This names the first long gap.
     else:
-        recording = Recording.of_checked(checked(series, name), clock_of_index(series), names_of(series))
+        recording = Recording.of_checked(checked(series, name, gaps=gaps), clock_of_index(series), names_of(series))
         # A long break in an index, such as the night between two trading days, is no part of the signal.
         if (clock := recording.clock) and (not spaced or np.diff(clock.places).max() > recording.longest_gap):
             recording.clock = clock.taken_as_even()
@@ -50,10 +52,10 @@ def _model(x: SeriesLike, y: SeriesLike) -> Names:
     return channel_names([y if getattr(y, "ordered", None) is True else x])
 
 
-def as_pair(x: SeriesLike, y: SeriesLike, *, spaced: bool = False) -> tuple[Recording, Recording]:
+def as_pair(x: SeriesLike, y: SeriesLike, *, spaced: bool = False, gaps: bool = False) -> tuple[Recording, Recording]:
     """Two recordings, with channels of the same names in the same places."""
     like = _model(x, y)
-    return as_recording(x, "x", like, spaced=spaced), as_recording(y, "y", like, spaced=spaced)
+    return as_recording(x, "x", like, spaced=spaced, gaps=gaps), as_recording(y, "y", like, spaced=spaced, gaps=gaps)
 
 
 def as_arrays(x: SeriesLike, y: SeriesLike) -> tuple[Array, Array]:

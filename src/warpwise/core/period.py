@@ -1,5 +1,7 @@
 """The period of a repeating signal, from its autocorrelation."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.fft import irfft, next_fast_len, rfft
 
@@ -12,10 +14,15 @@ LEAST_CORRELATION = 0.2  # at the best lag
 NEARLY_BEST = 0.75  # Of the best peak. A multiple of the period may by chance be a little better than the period.
 
 
-def period_of(series: Array) -> int | None:
+class Period(NamedTuple):
+    samples: int
+    correlation: float
+
+
+def period_of(series: Array) -> Period | None:
     """The first lag at which a (time, channels) series resembles itself almost as well as it ever does, if any.
 
-    >>> period_of(np.sin(np.arange(500) / 8)[:, None])
+    >>> period_of(np.sin(np.arange(500) / 8)[:, None]).samples
     50
     """
     size = next_fast_len(2 * len(series), True)
@@ -25,4 +32,5 @@ def period_of(series: Array) -> int | None:
     if not risen.any() or (best := likeness[risen].max()) < LEAST_CORRELATION * likeness[0]:
         return None
     start, stop = runs(risen & (likeness > NEARLY_BEST * best))[0]
-    return int(start + likeness[start:stop].argmax())
+    lag = int(start + likeness[start:stop].argmax())
+    return Period(lag, float(likeness[lag] / likeness[0]))

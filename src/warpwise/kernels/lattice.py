@@ -10,6 +10,7 @@ from warpwise.kernels.jit import Array, U, inlined, kernel, summing
 from warpwise.kernels.powers import exp, log
 
 PARTNERS = 96
+MOST_LOG_RATIO = 12.0  # So few partners cannot show that a pairing is any rarer.
 FLOOR = 1e-60  # No segment is impossible for its data alone, so no pass can underflow to nothing.
 PAUSING, PAUSED = 0.8, 0.9  # slopes, where 1 is a full pause
 PAUSE_DENSITY = 2.0  # of a slope after a jump, so that two jumps in five end in a pause
@@ -55,9 +56,13 @@ def chance_levels(u: Array, v: Array, folds: Array, i: Array, j: Array, window: 
 
 @kernel
 def log_ratios(
-    u: Array, v: Array, folds: Array, s: Array, d: Array, shifts: Array, power: float, levels: Array, weight: float
-) -> Array:
-    """(points, cells): the tempered log density ratio of each pairing, and 0 where either series has ended."""
+    u: Array, v: Array, folds: Array, s: Array, d: Array, shifts: Array, power: float, levels: Array, weight: float,
+    stray: float,
+) -> Array:  # fmt: skip
+    """(points, cells): the tempered log density ratio of each pairing, and 0 where either series has ended.
+
+    A share `stray` of the pairings is taken to be no closer than chance.
+    """
     out, inside = np.empty((len(s), len(shifts))), np.empty(len(shifts))
     n, m = u.shape[1] - 1.0, v.shape[1] - 1.0
     for p in range(len(s)):
@@ -67,7 +72,12 @@ def log_ratios(
             inside[k] = weight * min(max(1.0 + min(i, j, n - i, m - j), 0.0), 1.0)
             row[k] = _gap(own, other, min(max(i, 0.0), n), min(max(j, 0.0), m))
         for k in range(len(shifts)):
-            row[k] = inside[k] * (-power * log(1.0 + row[k]) - level)
+            row[k] = -power * log(1.0 + row[k]) - level
+        if stray:
+            for k in range(len(shifts)):
+                row[k] = log((1.0 - stray) * exp(min(row[k], MOST_LOG_RATIO)) + stray)
+        for k in range(len(shifts)):
+            row[k] *= inside[k]
     return out
 
 

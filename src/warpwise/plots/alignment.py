@@ -9,15 +9,18 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from warpwise.core.arrays import sample_at, standardised
+from warpwise.core.arrays import sample_at
 from warpwise.core.recording import Recording
+from warpwise.core.signals import NOT_ZERO, smoothed
 from warpwise.core.types import Array
 from warpwise.plots.canvas import BLUE, GREY, INK, ORANGE, RED, legend_above, literal, title
 
 if TYPE_CHECKING:
     from warpwise.alignment.result import Alignment
 
-SHOWN = 6  # channels of each series
+MOST_LINES = 8  # A series with more channels is drawn as a heat map.
+NAMED_ROWS = 16  # of a heat map, at the most
+STRAIGHT = 0.03  # Of its own length. A path that strays less from a line is drawn as its departure from it.
 DETAIL = 1500  # A longer overlay also gets a close-up.
 
 
@@ -66,44 +69,90 @@ def draw_alignment(figure: Figure, alignment: Alignment) -> None:
 
 
 def _draw_series(axes: Axes, series: Array, side: Side) -> None:
-    for k, channel in enumerate(series.T[:SHOWN]):
-        axes.plot(side.at(np.arange(len(series))), channel, lw=0.9, label=side.channel(k))
-    more = f" (first {SHOWN} of {series.shape[1]} channels)" if series.shape[1] > SHOWN else ""
-    title(axes, literal(side.name) + more)
     axes.set_xlabel(literal(side.axis))
+    if series.shape[1] > MOST_LINES:
+        _draw_heat_map(axes, series, side)
+        return
+    for k, channel in enumerate(series.T):
+        axes.plot(side.at(np.arange(len(series))), channel, lw=0.9, label=side.channel(k))
+    title(axes, literal(side.name))
     if side.channels:
         legend_above(axes)
 
 
+def _draw_heat_map(axes: Axes, series: Array, side: Side) -> None:
+    """Each channel is scaled to its own range, so that channels in any units show."""
+    low, high = np.fmin.reduce(series), np.fmax.reduce(series)
+    scaled = (series - low) / np.where(high > low, high - low, 1)
+    first, last = side.at(np.array([0, len(series) - 1]))
+    if side.times is not None:  # An image has even columns.
+        scaled = sample_at(scaled, np.interp(np.linspace(first, last, len(series)), side.times, np.arange(len(series))))
+    channels = series.shape[1]
+    axes.imshow(scaled.T, origin="lower", aspect="auto", cmap="Blues", extent=(first, last, -0.5, channels - 0.5))
+    if side.channels and channels <= NAMED_ROWS:
+        axes.set_yticks(range(channels), [side.channel(k) for k in range(channels)])
+    title(axes, f"{literal(side.name)} ({channels} channels, each from its least to its most)")
+
+
 def _draw_path(axes: Axes, alignment: Alignment, x: Side, y: Side) -> None:
-    ends = np.array([[0, len(alignment.x) - 1], [0, len(alignment.y) - 1]])
-    axes.plot(x.at(ends[0]), y.at(ends[1]), color=GREY, lw=1, ls="--", label="uniform stretch")
+    matched = np.flatnonzero(np.isfinite(alignment.y_index))
+    index = alignment.y_index[matched]
+    x_times, y_times = x.at(matched), y.at(index)
+    line = _straight_line(x_times, y_times) if alignment.y_index_std is not None else None
+    base = 0 if line is None else line
     if alignment.y_index_std is not None:
-        low, high = (alignment.y_index + sign * 2 * alignment.y_index_std for sign in (-1, 1))
-        matched = np.flatnonzero(np.isfinite(low))
-        low, high = (y.at(np.clip(side[matched], 0, len(alignment.y) - 1)) for side in (low, high))
-        axes.fill_between(x.at(matched), low, high, color=BLUE, alpha=0.3, lw=0, label="two standard deviations")
-    axes.plot(x.at(alignment.path[:, 0]), y.at(alignment.path[:, 1]), color=INK, lw=1.4, label=alignment.method)
-    axes.set(xlabel=f"{literal(x.name, 30)}: {literal(x.axis)}", ylabel=f"{literal(y.name, 30)}: {literal(y.axis)}")
+        reach = 2 * alignment.y_index_std[matched]
+        low, high = (y.at(np.clip(index + sign * reach, 0, len(alignment.y) - 1)) - base for sign in (-1, 1))
+        axes.fill_between(x_times, low, high, color=BLUE, alpha=0.3, lw=0, label="two standard deviations")
+    y_label = f"{literal(y.name, 30)}: {literal(y.axis)}"
+    if line is None:
+        ends = np.array([[0, len(alignment.x) - 1], [0, len(alignment.y) - 1]])
+        axes.plot(x.at(ends[0]), y.at(ends[1]), color=GREY, lw=1, ls="--", label="uniform stretch")
+        axes.plot(x.at(alignment.path[:, 0]), y.at(alignment.path[:, 1]), color=INK, lw=1.4, label=alignment.method)
+        title(axes, "The path")
+    else:
+        axes.axhline(0, color=GREY, lw=1, ls="--", label="straight line")
+        axes.plot(x_times, y_times - line, color=INK, lw=1.4, label=alignment.method)
+        axes.margins(y=0.3)
+        title(axes, "The path, less a straight line")
+        y_label += " from the line"
+    axes.set(xlabel=f"{literal(x.name, 30)}: {literal(x.axis)}", ylabel=y_label)
     axes.legend(fontsize=8, loc="upper left")
-    title(axes, "The path")
     if alignment.reliable is False:
         axes.set_title("not reliable", loc="right", color=RED, fontsize=10.5, fontweight="bold")
 
 
+def _straight_line(x_times: Array, y_times: Array) -> Array | None:
+    """The line that fits a path, if the two would look the same."""
+    if len(x_times) < 3 or not np.ptp(x_times):
+        return None
+    line = np.polynomial.Polynomial.fit(x_times, y_times, 1)(x_times)
+    return line if np.abs(y_times - line).max() <= STRAIGHT * np.ptp(y_times) else None
+
+
 def _comparable(alignment: Alignment, x: Side, y: Side) -> tuple[Array, Array, str]:
     """One curve from each series to lay over the other, and what they are."""
-    matched = np.isfinite(alignment.y_index)
     carried = alignment.to_x(alignment.y)
     if alignment.method == "dtw":
         k = int(alignment.x.std(0).argmax())
         return alignment.x[:, k], carried[:, k], f"{x.channel(k)} and {y.channel(k)}"
-    own = standardised(alignment.x)
-    if not matched.any():
-        return own[:, 0], carried[:, 0], "nothing matched"
-    carried[matched] = standardised(carried[matched])
-    correlations = standardised(own[matched]).T @ carried[matched]
+    if np.isnan(carried).all():
+        return alignment.x[:, 0], carried[:, 0], "nothing matched"
+    own, other = _curves(alignment.x, x, alignment), _curves(carried, y, alignment)
+    columns = (np.ma.column_stack([curve for _, curve in side]).filled(0) for side in (own, other))
+    correlations = next(columns).T @ next(columns)
+    if alignment.parameters.get("same_channels"):
+        correlations = np.diag(correlations.diagonal().clip(0))
     a, b = np.unravel_index(np.abs(correlations).argmax(), correlations.shape)
-    flipped = correlations[a, b] < 0
-    what = f"{x.channel(int(a))} and {y.channel(int(b))}{', upside down' if flipped else ''}, standardised"
-    return own[:, a], -carried[:, b] if flipped else carried[:, b], what
+    (own_name, own_curve), (other_name, other_curve), sign = own[a], other[b], -1 if correlations[a, b] < 0 else 1
+    what = f"{own_name} and {other_name}{', upside down' if sign < 0 else ''}, standardised"
+    return own_curve.filled(np.nan), sign * other_curve.filled(np.nan), what
+
+
+def _curves(series: Array, side: Side, alignment: Alignment) -> list[tuple[str, np.ma.MaskedArray]]:
+    """The standardised channels by name, and their rates of change where the relation uses those."""
+    curves = [(side.channel(k), channel) for k, channel in enumerate(series.T)]
+    if "rates of change" in (alignment.relation or ""):
+        curves += [(f"the rate of change of {name}", smoothed(channel, 1.0, order=1)) for name, channel in curves]
+    masked = ((name, np.ma.masked_invalid(curve)) for name, curve in curves)
+    return [(name, (curve - curve.mean()) / (curve.std() + NOT_ZERO)) for name, curve in masked]

@@ -176,8 +176,9 @@ def _by_peaks(signal: Array) -> Bounds:
     require_variation(signal, "The channel for peaks")
     # Only the signal's upper half sets the period, since its peaks are what is wanted.
     upper = gaussian_filter1d(np.maximum(signal - gaussian_filter1d(signal, min(len(signal) / 8, 500)), 0), 1.5)
-    if (period := period_of(upper[:, None])) is None:
+    if (rhythm := period_of(upper[:, None])) is None:
         raise WarpwiseError("The channel for peaks does not repeat. Choose another, or cut at events or by labels.")
+    period = rhythm.samples
     smooth = gaussian_filter1d(signal, period / 30)
 
     def tall(curve: Array) -> Array:

@@ -1,0 +1,78 @@
+"""Judging the explanation that x and y are the same channels: against chance, other cycles, and learned relations."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from warpwise.aligner.candidate import started
+from warpwise.aligner.cycle import fits_a_cycle_away
+from warpwise.aligner.models import BRIEF_LIST, Model
+from warpwise.aligner.problem import problem_of
+from warpwise.aligner.refine import refined
+from warpwise.aligner.request import Map, Request
+from warpwise.aligner.takes import Take, best_take, chance, mismatch
+from warpwise.aligner.verdict import CHANCE_MARGIN, Finding, Verdict, descending
+from warpwise.aligner.views import View
+from warpwise.aligner.warp import Warp
+from warpwise.core.gaps import Observed
+
+ENOUGH = 22.0  # Nats, beyond what surrogates reach. Different sentences reach 14, and unrelated smooth curves as much.
+LOOK_ALIKE = 0.1  # Of their variance. Series that differ by less, as they stand, are taken for the same channels.
+MISFIT = 1 / 4  # Time scales by which a difference between the takes may move a time, for each share left unexplained.
+
+
+class SameChannels(NamedTuple):
+    verdict: Verdict
+    evidence: float
+    beats_chance: bool
+    look_alike: bool  # as they stand, with no gain or level fitted
+
+    def as_guess(self) -> Verdict:
+        """A simple shape, such as one bump, cannot beat chance. Its own match is still better than an even stretch."""
+        warp = self.verdict.warp
+        std = np.hypot(warp.std, self.verdict.prior.mean().std_at(warp.s))
+        return self.verdict._replace(warp=warp._replace(std=std)).with_caveat("weak")
+
+
+def same_channels(x: Observed, y: Observed, request: Request, run: Map) -> SameChannels | None:
+    """None if the channels neither beat chance nor look alike."""
+    if x.values.shape[1] != y.values.shape[1] or not request.warping_priors:
+        return None
+    take = best_take(x, y, request, run)
+    by_chance = chance(take, run) if take.evidence > ENOUGH else None
+    finding = Finding(None, "the same channels", descending(take.relation.correlations), take.evidence, by_chance, True)
+    verdict = Verdict(take.prior, take.steps, _with_misfit(take), finding)
+    numbers = min(own.weights.sum() for own in (x, y)) * x.values.shape[1]  # None is worth more than a nat.
+    beats_chance = min(take.evidence, numbers) > ENOUGH + CHANCE_MARGIN * (by_chance or 0)
+    look_alike = mismatch(x.values, y.values, take) < LOOK_ALIKE
+    if not (beats_chance or look_alike):
+        return None
+    return SameChannels(
+        verdict.anywhere("cycle") if _cycle_unknown(take, request) else verdict, take.evidence, beats_chance, look_alike
+    )
+
+
+def learned_near(a: View, b: View, same: Verdict, run: Map) -> float:
+    """The best evidence for a learned relation, near the warp that the same channels give."""
+    prior, (i, j) = same.prior.on(len(a.values), len(b.values)), same.times()
+    problem = problem_of(a, b, prior, prior.likely_rates((np.ptp(j) + 1) / (np.ptp(i) + 1), 1)[0])
+    warp = same.warp_at(problem.steps)
+
+    def evidence(model: Model) -> float:
+        return refined(problem, refined(problem, started(problem, model, warp), 1, wide=True)).evidence
+
+    return max(run(evidence, BRIEF_LIST))
+
+
+def _with_misfit(take: Take) -> Warp:
+    correlations = take.relation.correlations
+    unexplained = np.average(1 - correlations**2, weights=correlations**2 + 1e-9)
+    slack = MISFIT * unexplained * take.takes.scale * take.prior.freedom(take.warp.s, take.takes.scale)
+    return take.warp._replace(std=np.hypot(take.warp.std, slack))
+
+
+def _cycle_unknown(take: Take, request: Request) -> bool:
+    if request.open is None:
+        return False
+    prior = request.open.on(take.prior.n, take.prior.m)
+    return fits_a_cycle_away(take.takes.x.values, prior, take.warp, lambda warp: take.again(prior, warp).posterior[:2])

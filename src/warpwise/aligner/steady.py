@@ -1,0 +1,175 @@
+"""The explanation that two devices ran at the same time, on steady clocks."""
+
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from warpwise.aligner.averaging import averaged
+from warpwise.aligner.candidate import Candidate, ranked, started
+from warpwise.aligner.learned import ENOUGH, PLENTY
+from warpwise.aligner.models import BRIEF_LIST
+from warpwise.aligner.priors import LINE_POINTS, OpenEnds, SteadyClocks
+from warpwise.aligner.problem import Problem, problem_of
+from warpwise.aligner.refine import refined
+from warpwise.aligner.request import Map, Request
+from warpwise.aligner.verdict import Finding, Verdict, descending
+from warpwise.aligner.views import View
+from warpwise.aligner.warp import Warp
+from warpwise.clocks.finish import jumps, sharpened
+from warpwise.clocks.scan import Line
+from warpwise.clocks.search import LEADING, THROUGHOUT, Match, best_match
+from warpwise.clocks.signals import Signal
+from warpwise.core.gaps import Observed
+from warpwise.core.types import Array
+
+# To displace a line, a warp must gain some nats and some share of the line's evidence. It can follow whatever the
+# relation leaves unexplained, such as one limb's timing against another's, so the share grows with that.
+BENDING_NATS, BENDING_SHARE, MOST_SHARE = 3.0, 0.05, 1.5
+SLOW_GROWTH, QUICK_GROWTH = 1.5, 6.0  # for a warp that bends only slowly, and for any warp
+SLOW_SEGMENTS = 12
+RIVAL_SHARE = 0.7  # of a warp's evidence, which one that starts from the line must reach for the line to be the guess
+NEARLY_STRAIGHT = 0.25  # time scales between a warp and its line
+SWEPT, SWEPT_STATED = 2.0, 1.1  # how far off the likely rates the true one is looked for, and off a stated one
+STATED_RATE_ERROR = 2e-3  # as of 29.97 for 30
+SAME_RATE = 1e-3  # as the log of a ratio
+ANCHOR_SLACK = 2  # samples
+KNOTS = 9  # enough to show that a line is surest in its middle
+
+
+class Contest(NamedTuple):
+    """A line against free warps that start from it, under one relation."""
+
+    problem: Problem
+    line: Candidate
+    slow: Candidate
+    quick: Candidate
+
+    @property
+    def steady(self) -> bool:
+        return self.slow.evidence <= self._with_margin(SLOW_GROWTH) and self.quick.score <= self.worth
+
+    @property
+    def worth(self) -> float:
+        """The score that any warp needs to displace the line."""
+        return self._with_margin(QUICK_GROWTH)
+
+    def _with_margin(self, growth: float) -> float:
+        share = min(BENDING_SHARE + growth * self.quick.unexplained, MOST_SHARE)
+        return BENDING_NATS + (1 + share) * max(self.line.evidence, 0)
+
+
+class Clocks:
+    """The clock search on one pair, and what its best line is worth."""
+
+    def __init__(
+        self, x: Observed, y: Observed, views: tuple[View, View], prior: SteadyClocks, request: Request, run: Map
+    ) -> None:
+        self.x, self.y, self.views, self.prior, self.run = Signal.of(x), Signal.of(y), views, prior, run
+        self.insisted, self.stated_rate = not request.warping_priors, request.rate
+        self.rates = [request.rate] if request.rate else []
+        for rate in (1.0, prior.stretch):
+            if all(abs(np.log(rate / other)) > SAME_RATE for other in self.rates):
+                self.rates.append(rate)
+        if request.rate:
+            swept = request.rate / SWEPT_STATED, request.rate * SWEPT_STATED
+        else:
+            slowest, fastest = sorted([prior.stretch, self.y.scale / self.x.scale])
+            swept = slowest / SWEPT, fastest * SWEPT
+        match = best_match(self.x, self.y, self.rates, swept, request.stated)
+        self.match = match if match and self._meets_anchors(match.line) else None
+
+    @cached_property
+    def verdict(self) -> Verdict | None:
+        """The line, if it shows a relation, tells the cycle, and leaves a free warp little to gain."""
+        if (match := self.match) is None:
+            return None
+        # A line that leads all others may rest on one event. That places two devices, but not two takes.
+        leading = match.lead > LEADING and (self.insisted or self.at_stated_rate(match.line))
+        if not (leading or (match.significant and match.reach > THROUGHOUT and self._contest.line.evidence > PLENTY)):
+            return None
+        return self._sharpened(match) if self.insisted or self._contest.steady else None
+
+    @property
+    def decisive(self) -> bool:
+        """Whether the verdict leaves no room for another explanation."""
+        if not (self.verdict and self.match) or self.verdict.finding.caveat:
+            return False
+        return self.match.significant and self.match.reach > THROUGHOUT and self._contest.line.evidence > PLENTY
+
+    def at_stated_rate(self, line: Line) -> bool:
+        return bool(self.stated_rate and abs(line.slope * self.stated_rate - 1) < STATED_RATE_ERROR)
+
+    def rivals(self, found: Verdict) -> bool:
+        return (found.finding.evidence or 0) < self._contest.worth
+
+    def guess_beside(self, found: Verdict) -> Verdict | None:
+        """Where the cycle is unknown, the line is a better guess than a warp that fits no better than its own."""
+        if (
+            self.match
+            and self._contest.steady
+            and self._contest.quick.evidence > RIVAL_SHARE * (found.finding.evidence or 0)
+        ):
+            return self._sharpened(self.match).anywhere("cycle")
+        return None
+
+    @cached_property
+    def _contest(self) -> Contest:
+        assert self.match
+        return contest(*self.views, self.prior, self.match.line, self.run)
+
+    def _meets_anchors(self, line: Line) -> bool:
+        i, j = self.prior.anchors.T
+        return bool((np.abs(line(j) - i) <= ANCHOR_SLACK * max(1, line.slope)).all())
+
+    def _sharpened(self, match: Match) -> Verdict:
+        sharp, best = sharpened(self.x, self.y, match, self.rates), self._contest.line
+        line = sharp.line if self._meets_anchors(sharp.line) else match.line
+        relation = (
+            best.model.described("x", "y") if best.evidence > ENOUGH else "their activity rises and falls together"
+        )
+        correlations = max(descending(best.correlations), descending(sharp.correlations))
+        finding = Finding(relation=relation, correlations=correlations, evidence=max(float(best.evidence), match.lead))
+        overlap = line.overlap(len(self.x), len(self.y))
+        j = np.linspace(overlap[0], overlap[-1], KNOTS)
+        verdict = along(self.prior, line, j, sharp.std(j), finding)
+        return verdict.anywhere("jump") if jumps(self.x, self.y, sharp) else verdict
+
+
+def straightened(a: View, b: View, prior: SteadyClocks, found: Verdict, run: Map) -> Verdict:
+    """A warp with open ends that is all but a line may be one. The clock search misses short or intricate relations."""
+    if not found.prior.open_ends or found.prior.rigid or found.finding.caveat:
+        return found
+    s = np.linspace(*found.prior.span(found.warp), LINE_POINTS)
+    i, j = (s + found.warp.at(s)) * found.steps[0], (s - found.warp.at(s)) * found.steps[1]
+    slope, offset = np.polyfit(j, i, 1)
+    allowed = NEARLY_STRAIGHT * a.scale + 2 * np.median(found.warp.std) * found.steps[0]
+    if slope <= 0 or np.std(i - slope * j) > allowed:
+        return found
+    tried = contest(a, b, prior, Line(offset, slope), run)
+    if not tried.steady or tried.line.evidence < ENOUGH:
+        return found
+    return Verdict(tried.problem.prior, tried.problem.steps, averaged(tried.problem, [tried.line]), found.finding)
+
+
+def along(prior: SteadyClocks | OpenEnds, line: Line, j: Array, x_std: Array, finding: Finding) -> Verdict:
+    """A line as a verdict. On working clocks of one speed, an offset is half of a difference of indices."""
+    steps = np.array([1, 1 / line.slope]) * min(1, line.slope)
+    n, m = (round(length) + 1 for length in np.array([prior.n - 1, prior.m - 1]) / steps)
+    warp = Warp.through(line(j) / steps[0], j / steps[1])._replace(std=x_std / steps[0] / 2)
+    return Verdict(type(prior)(n, m), steps, warp, finding)
+
+
+def contest(a: View, b: View, prior: SteadyClocks, line: Line, run: Map) -> Contest:
+    problem = problem_of(a, b, prior, 1 / line.slope)
+    j = np.array([0.0, prior.m - 1])
+    warp = Warp.through(line(j) / problem.steps[0], j / problem.steps[1])
+    best = ranked(run(lambda model: refined(problem, started(problem, model, warp), 1), BRIEF_LIST))[0]
+    free = problem.under(OpenEnds(prior.n, prior.m, prior.anchors))
+
+    def bent(spacing: float | None) -> Candidate:
+        return refined(free, refined(free, started(free, best.model, best.warp, spacing), wide=True), 1)
+
+    slow = max(np.ptp(free.prior.span(best.warp)) / SLOW_SEGMENTS, 2 * problem.scale)
+    jobs = partial(refined, problem, best), partial(bent, slow), partial(bent, None)
+    return Contest(problem, *run(lambda job: job(), jobs))
