@@ -68,19 +68,33 @@ def measure(name, seed, data):
     x, y = CASES[name](rng, data)
     clock = ww.datasets.varying_clock(rng, round(len(y) * rng.uniform(0.8, 1.2)))
     pair = ww.datasets.Pair(x, sample_at(y, clock * (len(y) - 1)), clock * (len(x) - 1))
-    found = ww.align(pair.x, pair.y, workers=1)
-    paths = uniform_path(len(x), len(clock)), ww.ctw(pair.x, pair.y), ww.lsdtw(pair.x, pair.y), found
-    covered = np.abs(found.x_index - pair.x_index) <= np.maximum(2 * found.x_index_std, 0.5)
-    return *(ww.alignment_error(pair.path, path) for path in paths), 100 * found.reliable, 100 * covered.mean()
+    told = ww.align(pair.x, pair.y, open_ends=False, workers=1)
+    paths = uniform_path(len(x), len(clock)), ww.ctw(pair.x, pair.y), ww.lsdtw(pair.x, pair.y), told
+    covered = np.abs(told.x_index - pair.x_index) <= np.maximum(2 * told.x_index_std, 0.5)
+    shared = *(ww.alignment_error(pair.path, path) for path in paths), 100 * told.reliable, 100 * covered.mean()
+
+    # x stops early and y starts late, and align is told nothing.
+    stop, late = int(rng.uniform(0.8, 0.95) * len(x)), int(rng.uniform(0.05, 0.2) * len(clock))
+    found, truth = ww.align(pair.x[:stop], pair.y[late:], workers=1), pair.x_index[late:]
+    misses = np.nan_to_num(np.abs(found.x_index - truth), nan=len(x))[truth < stop - 5]
+    wrong = np.mean(misses > np.fmax(3 * found.x_index_std[truth < stop - 5], 5)) > 0.1
+    return (
+        *shared,
+        100 * found.reliable,
+        100 * (found.reliable and wrong),
+        np.median(misses) if found.reliable else np.nan,
+    )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with daphnet, bidmc, utd-mhad, svc2004 and ucr")
-    parser.add_argument("--runs", type=int, default=20)
+    parser.add_argument("--runs", type=int, default=10)
+    parser.add_argument("--workers", type=int)
     options = parser.parse_args()
-    print("| pair | uniform | CTW | LSDTW | align | reliable | covered |")
-    with ProcessPoolExecutor() as pool:
+    print("| pair | uniform | CTW | LSDTW | align | reliable | covered | apart: reliable | misled | miss |")
+    row = "| {} | {:.1f} | {:.1f} | {:.1f} | {:.1f} | {:.0f}% | {:.0f}% | {:.0f}% | {:.0f}% | {:.1f} |"
+    with ProcessPoolExecutor(options.workers) as pool:
         for name in CASES:
             rows = list(pool.map(partial(measure, name, data=options.data), range(options.runs)))
-            print("| {} | {:.1f} | {:.1f} | {:.1f} | {:.1f} | {:.0f}% | {:.0f}% |".format(name, *np.mean(rows, 0)))
+            print(row.format(name, *np.ma.masked_invalid(rows).mean(0).filled(np.nan)), flush=True)

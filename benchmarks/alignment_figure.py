@@ -17,7 +17,7 @@ METHODS = {
     "CTW": lambda x, y, init: ww.ctw(x, y, init=init).path,
     "DMTW": lambda x, y, init: ww.dmtw(x, y).path,
     "LSDTW": lambda x, y, init: ww.lsdtw(x, y, init=init).path,
-    "align": lambda x, y, init: ww.align(x, y, workers=1).path,
+    "align": lambda x, y, init: ww.align(x, y, open_ends=False, workers=1).path,
 }
 
 

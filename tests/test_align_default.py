@@ -28,7 +28,7 @@ def test_the_data_decides_whether_the_ends_are_shared(seed):
     whole, cut = ww.align(x, y), ww.align(x[:350], y[40:])
     assert (whole.open_ends, whole.rigid, cut.open_ends, cut.rigid) == (False, False, True, False)
     assert whole.reliable and cut.reliable and miss(whole, truth) < 0.8 and miss(cut, truth[40:]) < 0.8
-    assert "start and stop together" in whole.describe() and "rows after x" in cut.describe()
+    assert "start and stop together" in whole.describe() and "row(s) after x" in cut.describe()
     assert "delay" not in cut.parameters and cut.offset is None
 
 
@@ -139,6 +139,8 @@ def test_with_no_relation_only_clocks_that_tell_the_time_are_the_answer(rng):
     assert "clocks say" in found.describe()
     counting = ww.align(ww.Recording(x, rate=50), ww.Recording(y[:150], time=2 + np.arange(150) / 50))
     assert counting.x_index[[0, -1]].tolist() == [0, 299]
+    stopwatches = ww.align(dated(x, "1970-01-01"), dated(y[:150], "1970-01-01"))
+    assert stopwatches.x_index[[0, -1]].tolist() == [0, 299]
     for own in (found, counting, ww.align(x, y, rigid=True)):
         assert own.offset is own.drift is own.clock_drift is own.y_starts_after_seconds is None
 

@@ -32,6 +32,7 @@ SHARED_NATS = 1.0  # The prior log odds of shared ends, beyond what their two fe
 # Open ends that come to rest this near the corners have found shared ones. In time scales:
 CORNER_SLACK, SLIDING_SLACK = 0.1, 0.3  # for an instant relation, and for one that looks back and ahead
 MOST_LAG = 0.75
+AT_CORNERS = 0.5  # of their score, which shared ends then need
 SURROGATES = 2
 RHYTHMIC = 0.65  # the autocorrelation at the period
 CYCLE_ROUNDS = 3
@@ -92,7 +93,7 @@ def _in_view(a: View, b: View, request: Request, run: Map) -> Solution:
     if at_corners and shared.merit < opened.merit:
         again = _finished(Solution(problem, leaders(problem, run, opened.seeds_for(problem), searching=False)), run)
         shared = max(shared, again, key=lambda own: own.merit)
-    needed = opened.merit * (CONTENDING if at_corners and opened.merit > 0 else 1) - SHARED_NATS
+    needed = opened.merit * (AT_CORNERS if at_corners and opened.merit > 0 else 1) - SHARED_NATS
     return shared if _undelayed(shared) and shared.merit >= needed else opened
 
 

@@ -104,7 +104,7 @@ class WarpedAlignment(Alignment):
 
     def _end_in_words(self, verb: str, end: int) -> str:
         timed = self.x_recording.step and self.y_recording.step
-        decimals, unit = (self._decimals, "s") if timed else (0, "rows")
+        decimals, unit = (self._decimals, "s") if timed else (0, "row(s)")
         if not (late := round(self._apart(end), decimals)):
             return f"{verb} with x"
         return f"{verb} {abs(late):,.{decimals}f} {unit} {'after' if late > 0 else 'before'} x"

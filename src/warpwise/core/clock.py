@@ -17,6 +17,7 @@ Kind = Literal["numbers", "times of day", "dates"]
 DROPPED, LONG_STEP, BURST_PAUSE = 1.9, 1.5, 3.0
 FEW_DROPPED, MANY_BURSTS = 0.05, 0.02  # shares of the steps
 JITTER = 0.02  # Of a step. A clock that strays no further from a line is even.
+STOPWATCH = 600  # Seconds. A clock that starts this near midnight, or 1970, is only counting from zero.
 UNIX_RANGE, UNIX_SPAN = (9e8, 4e9), 3e7  # seconds: the years 1998 to 2096, and one year
 
 
@@ -91,7 +92,9 @@ class Clock:
     @property
     def absolute(self) -> bool:
         """Whether it gives the date or the time of day, and does not merely count from some start."""
-        return self.began is not None or self.kind != "numbers"
+        if self.kind == "times of day":
+            return bool(self.times[0] >= STOPWATCH)
+        return self.began is not None and abs(self.began) >= STOPWATCH
 
     def reads_ahead_of(self, other: "Clock") -> float | None:
         """How many seconds more this reads at its first row than the other at its own, if they can be compared."""
