@@ -71,6 +71,37 @@ def test_a_steady_rhythm_with_shared_ends_is_only_a_guess(rng):
     assert miss(guess, 699 * clock) < 1.5 and miss(told, 699 * clock) < 1.5
 
 
+def strictly_periodic(rng, start, length):
+    t = start + np.arange(length) / 50
+    return np.c_[np.sin(2 * np.pi * t), np.sin(4 * np.pi * t + 1)] + rng.normal(0, 0.03, (length, 2))
+
+
+def test_one_anchor_settles_the_cycle_and_clocks_only_guess_it(rng):
+    x, y = strictly_periodic(rng, 0, 800), strictly_periodic(rng, 2.3, 500)
+    anchored = ww.align(ww.Recording(x, rate=50), ww.Recording(y, rate=50), anchors=[(215, 100)])
+    assert anchored.reliable and anchored.x_index == pytest.approx(115 + np.arange(500), abs=1)
+    by_clocks = ww.align(dated(x, "2024-03-05 10:00:00"), dated(y, "2024-03-05 10:00:05.3"))
+    assert not by_clocks.reliable and by_clocks.x_index[0] == pytest.approx(265, abs=1)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("gain", [1, 7])
+def test_a_common_trend_is_no_relation(seed, gain):
+    rng = np.random.default_rng(seed)
+    assert not ww.align(np.cumsum(rng.normal(size=500) + 0.2), gain * np.cumsum(rng.normal(size=400) + 0.2)).reliable
+
+
+def test_a_line_that_was_insisted_on_is_not_reliable_across_a_jump(rng):
+    x = gaussian_filter1d(rng.normal(size=(900, 2)), 8, axis=0)
+    assert not ww.align(x[:800], np.delete(x[100:], np.s_[400:425], 0), rigid=True).reliable
+
+
+def test_a_dropout_in_a_tables_index_is_a_gap():
+    x = pd.DataFrame(non_gaussian(0.1, length=600).x, pd.date_range("2024-03-05 10:00", periods=600, freq="20ms"))
+    rows = np.r_[100:250, 350:500]
+    assert ww.align(x, x.iloc[rows]).x_index == pytest.approx(rows, abs=0.3)
+
+
 def peaks_that_come_once(rng):
     places, heights, truth = rng.uniform(0, 500, 90), np.exp(rng.normal(3, 1, 90)), 499 * varying_clock(rng, 450)
     x, y = (heights * np.exp(-(((t[:, None] - places) / 4) ** 2)) for t in (np.arange(500), truth))

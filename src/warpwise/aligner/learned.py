@@ -17,7 +17,7 @@ from warpwise.aligner.views import View, views
 from warpwise.aligner.warp import Warp
 from warpwise.clocks.phase import FLAT, best_phase
 from warpwise.clocks.signals import Signal
-from warpwise.core.arrays import sample_at
+from warpwise.core.arrays import sample_at, standardised
 from warpwise.core.gaps import Observed
 from warpwise.core.period import period_of
 
@@ -35,6 +35,7 @@ MOST_LAG = 0.75
 AT_CORNERS = 0.5  # of their score, which shared ends then need
 SURROGATES = 2
 RHYTHMIC = 0.65  # the autocorrelation at the period
+TRENDING = 0.9  # the correlation with time
 CYCLE_ROUNDS = 3
 FIXED_PERCENT = 35  # Of the times. A relation can be real, and yet fix too few of them to within a time scale.
 PHASE_SLACK = 0.5  # Time scales, for each share left unexplained. A loose relation has no one phase.
@@ -123,7 +124,10 @@ def _finished(leading: Solution, run: Map) -> Solution:
 def verdict_of(solution: Solution, request: Request, run: Map) -> Verdict | Finding:
     """The solution if it beats chance, and else only what evidence there was."""
     problem, best = solution.problem, solution.best
-    needed = max(ENOUGH * problem.evidence_factor, OVERWHELMING * _free_to_fall_into_step(problem))
+    needed = max(
+        (PLENTY if _both_trend(problem) else ENOUGH) * problem.evidence_factor,
+        OVERWHELMING * _free_to_fall_into_step(problem),
+    )
     chance = _chance(problem, run) if needed < best.evidence < OVERWHELMING else None
     nothing = Finding("none found", evidence=float(best.evidence), chance=chance)
     if best.evidence <= needed + CHANCE_MARGIN * (chance or 0):
@@ -134,6 +138,12 @@ def verdict_of(solution: Solution, request: Request, run: Map) -> Verdict | Find
     if np.percentile(verdict.warp.std, FIXED_PERCENT) >= problem.scale:
         return verdict.with_caveat("loose") if best.evidence >= OVERWHELMING else nothing
     return verdict
+
+
+def _both_trend(problem: Problem) -> bool:
+    """Some warp makes any two rising series alike, and shuffled surrogates do not rise."""
+    leading = (own.smooth[:, 0] for own in (problem.x, problem.y))
+    return all(abs(np.mean(standardised(own) * standardised(np.arange(float(len(own)))))) > TRENDING for own in leading)
 
 
 def _free_to_fall_into_step(problem: Problem) -> bool:

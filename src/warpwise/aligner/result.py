@@ -11,13 +11,13 @@ from warpwise.core.types import Json
 
 _CAVEATS: dict[Caveat, str] = {
     "none found": "no relation was found that unrelated recordings would not fit as well. The times are only an even "
-    "stretch. Try other columns, or --anchor.",
+    "stretch. Try other columns or an --anchor, and check any anchors or ends that you insisted on.",
     "clocks only": "the signals do not show how the two line up. The times are only what the two clocks say.",
     "weak": "the channels look alike, but have too little detail to show that these moments match.",
     "cycle": "the signal repeats, and other cycles fit about as well. An --anchor would settle which is right, and so "
     "would --shared-ends if both start and stop together.",
     "loose": "very different timings fit about as well. An --anchor would settle which is right.",
-    "jump": "a stretch fits at another offset, as after lost packets. Split the recording there.",
+    "unsteady": "no one offset and drift fit throughout, as after lost packets. Split the recording, or let it warp.",
 }
 SHOWN_DRIFT = 2  # Standard deviations. A smaller drift is not told from none.
 

@@ -11,7 +11,7 @@ from warpwise.aligner.problem import problem_of
 from warpwise.aligner.refine import refined
 from warpwise.aligner.request import Map, Request
 from warpwise.aligner.takes import Take, best_take, chance, mismatch
-from warpwise.aligner.verdict import CHANCE_MARGIN, Finding, Verdict, descending
+from warpwise.aligner.verdict import CHANCE_MARGIN, SAME_CHANNELS, Finding, Verdict, descending
 from warpwise.aligner.views import View
 from warpwise.aligner.warp import Warp
 from warpwise.core.gaps import Observed
@@ -40,7 +40,7 @@ def same_channels(x: Observed, y: Observed, request: Request, run: Map) -> SameC
         return None
     take = best_take(x, y, request, run)
     by_chance = chance(take, run) if take.evidence > ENOUGH else None
-    finding = Finding(None, "the same channels", descending(take.relation.correlations), take.evidence, by_chance, True)
+    finding = Finding(None, SAME_CHANNELS, descending(take.relation.correlations), take.evidence, by_chance, True)
     verdict = Verdict(take.prior, take.steps, _with_misfit(take), finding)
     numbers = min(own.weights.sum() for own in (x, y)) * x.values.shape[1]  # None is worth more than a nat.
     beats_chance = min(take.evidence, numbers) > ENOUGH + CHANCE_MARGIN * (by_chance or 0)

@@ -54,10 +54,11 @@ class Selection:
             return clocks.verdict or self._guess(found)
         if clocks.verdict and (found.finding.caveat or clocks.rivals(found)):
             return clocks.verdict
-        if found.finding.caveat in ("cycle", "loose") and (guess := clocks.guess_beside(found)):
-            return guess
-        if found.finding.caveat == "cycle" and self.request.stated and not len(prior.anchors):
-            return self._guess(Finding("cycle", evidence=found.finding.evidence))
+        if found.finding.caveat in ("cycle", "loose"):
+            if guess := clocks.guess_beside(found):
+                return guess
+            if self.request.stated and not len(prior.anchors):
+                return self._guess(Finding("cycle", evidence=found.finding.evidence))
         return straightened(*self._views, prior, found, self.run)
 
     def _warped(self) -> Verdict | Finding:
@@ -71,10 +72,12 @@ class Selection:
         found = learned.verdict_of(solution, self.request, self.run)
         if same is None:
             return found
-        if isinstance(found, Finding):
-            return same.verdict if same.beats_chance else found if self.request.stated else same.as_guess()
+        if same.beats_chance:
+            return same.verdict if isinstance(found, Finding) else found
         # On a simple shape a learned relation can stand in for part of the warp, so series that look alike keep theirs.
-        return same.verdict if not same.beats_chance and solution.merit < learned.OVERWHELMING else found
+        if solution.merit < learned.OVERWHELMING and not (self.request.stated and isinstance(found, Finding)):
+            return same.as_guess()
+        return found
 
     def _beyond_question(self, same: SameChannels) -> bool:
         if not same.beats_chance or same.evidence < PLAINLY_SAME or max(same.verdict.finding.correlations) < CLOSE:

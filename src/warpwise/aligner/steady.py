@@ -13,13 +13,14 @@ from warpwise.aligner.priors import LINE_POINTS, OpenEnds, SteadyClocks
 from warpwise.aligner.problem import Problem, problem_of
 from warpwise.aligner.refine import refined
 from warpwise.aligner.request import Map, Request
-from warpwise.aligner.verdict import Finding, Verdict, descending
+from warpwise.aligner.verdict import SAME_CHANNELS, Finding, Verdict, descending
 from warpwise.aligner.views import View
 from warpwise.aligner.warp import Warp
 from warpwise.clocks.finish import jumps, sharpened
 from warpwise.clocks.scan import Line
 from warpwise.clocks.search import LEADING, THROUGHOUT, Match, best_match
 from warpwise.clocks.signals import Signal
+from warpwise.core.arrays import sample_at, standardised
 from warpwise.core.gaps import Observed
 from warpwise.core.types import Array
 
@@ -33,6 +34,7 @@ NEARLY_STRAIGHT = 0.25  # time scales between a warp and its line
 SWEPT, SWEPT_STATED = 2.0, 1.1  # how far off the likely rates the true one is looked for, and off a stated one
 STATED_RATE_ERROR = 2e-3  # as of 29.97 for 30
 SAME_RATE = 1e-3  # as the log of a ratio
+SAME_CORRELATION = 0.95  # of every channel with its namesake
 ANCHOR_SLACK = 2  # samples
 KNOTS = 9  # enough to show that a line is surest in its middle
 
@@ -47,7 +49,12 @@ class Contest(NamedTuple):
 
     @property
     def steady(self) -> bool:
-        return self.slow.evidence <= self._with_margin(SLOW_GROWTH) and self.quick.score <= self.worth
+        return self.slow.evidence <= self._with_margin(SLOW_GROWTH) and self.holds
+
+    @property
+    def holds(self) -> bool:
+        """Whether the line is good enough for a user who has asked for one."""
+        return self.quick.score <= self.worth
 
     @property
     def worth(self) -> float:
@@ -88,7 +95,9 @@ class Clocks:
         leading = match.lead > LEADING and (self.insisted or self.at_stated_rate(match.line))
         if not (leading or (match.significant and match.reach > THROUGHOUT and self._contest.line.evidence > PLENTY)):
             return None
-        return self._sharpened(match) if self.insisted or self._contest.steady else None
+        if self.insisted:
+            return self._sharpened(match) if self._contest.holds else self._sharpened(match).anywhere("unsteady")
+        return self._sharpened(match) if self._contest.steady else None
 
     @property
     def decisive(self) -> bool:
@@ -122,23 +131,36 @@ class Clocks:
         i, j = self.prior.anchors.T
         return bool((np.abs(line(j) - i) <= ANCHOR_SLACK * max(1, line.slope)).all())
 
+    def _same_channels(self, line: Line) -> bool:
+        (a, b), j = self.views, line.overlap(len(self.x), len(self.y))
+        if a.values.shape[1] != b.values.shape[1]:
+            return False
+        correlations = (standardised(sample_at(a.values, line(j))) * standardised(b.values[j])).mean(0)
+        return bool(correlations.min() > SAME_CORRELATION)
+
     def _sharpened(self, match: Match) -> Verdict:
         sharp, best = sharpened(self.x, self.y, match, self.rates), self._contest.line
         line = sharp.line if self._meets_anchors(sharp.line) else match.line
         relation = (
             best.model.described("x", "y") if best.evidence > ENOUGH else "their activity rises and falls together"
         )
+        same = self._same_channels(line)
         correlations = max(descending(best.correlations), descending(sharp.correlations))
-        finding = Finding(relation=relation, correlations=correlations, evidence=max(float(best.evidence), match.lead))
+        finding = Finding(
+            None, SAME_CHANNELS if same else relation, correlations, max(float(best.evidence), match.lead), None, same
+        )
         overlap = line.overlap(len(self.x), len(self.y))
         j = np.linspace(overlap[0], overlap[-1], KNOTS)
         verdict = along(self.prior, line, j, sharp.std(j), finding)
-        return verdict.anywhere("jump") if jumps(self.x, self.y, sharp) else verdict
+        return verdict.anywhere("unsteady") if jumps(self.x, self.y, sharp) else verdict
 
 
 def straightened(a: View, b: View, prior: SteadyClocks, found: Verdict, run: Map) -> Verdict:
-    """A warp with open ends that is all but a line may be one. The clock search misses short or intricate relations."""
-    if not found.prior.open_ends or found.prior.rigid or found.finding.caveat:
+    """A warp with open ends that is all but a line may be one. The clock search misses short or intricate relations.
+
+    A line that was found on the user's word is put to the same test.
+    """
+    if not found.prior.open_ends or found.finding.caveat:
         return found
     s = np.linspace(*found.prior.span(found.warp), LINE_POINTS)
     i, j = (s + found.warp.at(s)) * found.steps[0], (s - found.warp.at(s)) * found.steps[1]
@@ -147,6 +169,8 @@ def straightened(a: View, b: View, prior: SteadyClocks, found: Verdict, run: Map
     if slope <= 0 or np.std(i - slope * j) > allowed:
         return found
     tried = contest(a, b, prior, Line(offset, slope), run)
+    if found.prior.rigid:
+        return found if tried.holds else found.anywhere("unsteady")
     if not tried.steady or tried.line.evidence < ENOUGH:
         return found
     return Verdict(tried.problem.prior, tried.problem.steps, averaged(tried.problem, [tried.line]), found.finding)

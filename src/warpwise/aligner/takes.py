@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -153,15 +154,24 @@ def _working(x: Observed, y: Observed, prior: Prior, rate: float) -> tuple[Takes
 
 
 def _started(takes: Takes, prior: Prior, steps: Array) -> Take:
-    near = Warp.through(*_dtw_times(takes.x.values, takes.y.values, prior.open_ends))
-    return _passed(takes, prior, steps, near, FIRST_ROUGHNESS)
+    x, y = takes.x.values, takes.y.values
+    times = _through_pins(x, y, prior.pins) if len(prior.anchors) else _dtw_times(x, y, prior.open_ends)
+    return _passed(takes, prior, steps, Warp.through(*times), FIRST_ROUGHNESS)
+
+
+def _through_pins(x: Array, y: Array, pins: Array) -> Array:
+    """DTW from each pin to the next, and beyond the outer ones as far as both series go at one speed."""
+    pins, last = np.rint(pins).astype(int), np.array([len(x) - 1, len(y) - 1])
+    corners = np.r_[[pins[0] - pins[0].min()], pins, [pins[-1] + (last - pins[-1]).min()]]
+    parts = (a[:, None] + _dtw_times(x[a[0] : b[0] + 1], y[a[1] : b[1] + 1], False) for a, b in pairwise(corners))
+    return np.hstack(list(parts))
 
 
 def _dtw_times(x: Array, y: Array, open_ends: bool) -> Array:
     thinning = int(np.sqrt(len(x) * y.size / (OPEN_CELLS if open_ends else CLOSED_CELLS))) + 1
-    a, b = (at_length(own, max(len(own) // thinning, 2)) for own in (x, y))
+    a, b = (at_length(own, max(len(own) // thinning, 2)) if thinning > 1 else own for own in (x, y))
     path = shared_path(a, b) if open_ends else Sweep(a, b).path()
-    return path.T * np.array([[(len(x) - 1) / (len(a) - 1)], [(len(y) - 1) / (len(b) - 1)]])
+    return path.T * np.array([[(len(x) - 1) / max(len(a) - 1, 1)], [(len(y) - 1) / max(len(b) - 1, 1)]])
 
 
 def _passed(takes: Takes, prior: Prior, steps: Array, near: Warp, roughnesses: Sequence[Roughness]) -> Take:

@@ -10,7 +10,8 @@ from warpwise.core.types import Array
 
 CHANCE_MARGIN = 1.5  # times the best surrogate's evidence, since so few of them understate chance
 
-Caveat = Literal["none found", "clocks only", "weak", "cycle", "loose", "jump"]
+SAME_CHANNELS = "the same channels"
+Caveat = Literal["none found", "clocks only", "weak", "cycle", "loose", "unsteady"]
 
 
 class Finding(NamedTuple):

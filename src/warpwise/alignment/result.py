@@ -161,7 +161,7 @@ class Alignment:
 
     @property
     def offset(self) -> float | None:
-        """Between steady clocks: `x_index` is `offset + (1 + drift) * j` at sample j of y."""
+        """Between steady clocks: `x_index` is `offset + (1 + drift) * j` at sample j of y, in even steps."""
         return None
 
     @property
@@ -259,7 +259,7 @@ class Alignment:
             "y": self.y_recording.summary(),
             "method": self.method,
             "parameters": self.parameters,
-            "history": self.history,
+            "history": self.history.tolist(),
             "x_range": self.x_range,
             "y_range": self.y_range,
         }

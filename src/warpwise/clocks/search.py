@@ -9,6 +9,7 @@ from warpwise.clocks.fit import Fit, fitted
 from warpwise.clocks.scan import MOST_DRIFT, Line, scan
 from warpwise.clocks.signals import Signal
 from warpwise.clocks.significance import lead, significance
+from warpwise.core.period import period_of
 from warpwise.core.types import Array
 
 LEAST_OVERLAP = 1 / 5  # Of the shorter series. Any two series match over a short enough stretch.
@@ -18,6 +19,7 @@ THINNED_TO = 300  # but to no fewer samples than this.
 
 SCANNED_CHANNELS, CANDIDATES = 4, 32
 ROUGH_ROUNDS, FINE_ROUNDS = 1, 6
+NEAR_CYCLES = (-2, -1, 1, 2)
 DISTINCT = 4  # samples between two lines that are rivals
 # A line tells the cycle with this significance, and this much together with its lead. Recordings of one heart or one
 # walker, taken at different times, reach about 4 and 5.
@@ -124,7 +126,10 @@ def best_at(level: Level, stated: Line | None) -> Match | None:
         return None
     lines = scan(level.x.outline(SCANNED_CHANNELS), level.y.outline(SCANNED_CHANNELS), CANDIDATES).lines
     x, y, stated = level.x.features, level.y.features, stated and level.down(stated)
-    fits = [fit for line in lines + [stated] * bool(stated) if line and (fit := fitted(x, y, line, ROUGH_ROUNDS))]
+    fits = _fits(x, y, [*lines, stated] if stated else lines)
+    if fits and (period := period_of(level.x.components)):  # The scan may have passed over the nearest rivals.
+        best_line = max(fits, key=lambda fit: fit.score).line
+        fits += _fits(x, y, [best_line._replace(offset=best_line.offset + k * period.samples) for k in NEAR_CYCLES])
     kept: list[Fit] = []
     for fit in sorted(fits, key=lambda fit: -fit.score):
         if fit.overlap >= LEAST_OVERLAP * level.shorter and all(fit.apart(other.line) > DISTINCT for other in kept):
@@ -148,6 +153,10 @@ def best_at(level: Level, stated: Line | None) -> Match | None:
     )
     match = judged(nearest)
     return match._replace(significance=match.significance + STATED_BONUS * (nearest.apart(stated) <= DISTINCT))
+
+
+def _fits(x: Array, y: Array, lines: list[Line]) -> list[Fit]:
+    return [fit for line in lines if (fit := fitted(x, y, line, ROUGH_ROUNDS))]
 
 
 def lapse_of(fit: Fit) -> Array:

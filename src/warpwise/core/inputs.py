@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from warpwise.core.clock import Clock
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.recording import Recording, clock_of_index, names_of
 from warpwise.core.series import checked, marked_wide
@@ -26,10 +27,14 @@ def as_recording(
             checked(marked_wide(recording.values), recording.title or name)  # This names the first long gap.
     else:
         recording = Recording.of_checked(checked(series, name, gaps=gaps), clock_of_index(series), names_of(series))
-        # A long break in an index, such as the night between two trading days, is no part of the signal.
-        if (clock := recording.clock) and (not spaced or np.diff(clock.places).max() > recording.longest_gap):
+        if (clock := recording.clock) and not (spaced and _can_space(clock, recording, gaps)):
             recording.clock = clock.taken_as_even()
     return recording.in_order_of(like) if like else recording
+
+
+def _can_space(clock: Clock, recording: Recording, gaps: bool) -> bool:
+    """An index that is mostly breaks, such as the nights between trading days, does not mean that data is missing."""
+    return bool(clock.places[-1] < 2 * len(recording) if gaps else np.diff(clock.places).max() <= recording.longest_gap)
 
 
 def as_series(series: SeriesLike, name: str, like: Names = None) -> Array:

@@ -116,7 +116,9 @@ class Recording:
         clock = clock_of_times(time, length) if time is not None else clock or clock_of_index(values)
         self._set(given, clock, _texts(names, "names", channels) or names_of(values), name)
         self.units = _texts(units, "units", channels) or self.units
-        self.labels = {str(key): np.array(column) for key, column in (labels or {}).items()}
+        if not (labels is None or hasattr(labels, "items")):
+            raise WarpwiseError("labels must give each column a name, as in labels={'phase': column}.")
+        self.labels = {str(key): np.array(column) for key, column in ({} if labels is None else labels).items()}
         for key, column in self.labels.items():
             if column.shape != (length,):
                 raise WarpwiseError(

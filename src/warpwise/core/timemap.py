@@ -65,7 +65,7 @@ class TimeMap:
 
     def __call__(self, times: ArrayLike) -> Array:
         """Map times. The very moment of a jump goes to its middle."""
-        return _between(as_numbers(times, "times"), self.source, self.target)
+        return _between(_as_times(times), self.source, self.target)
 
     def std_at(self, times: ArrayLike) -> Array:
         """Say how sure mapped times are.
@@ -80,7 +80,7 @@ class TimeMap:
         ndarray
             The standard deviation of each, on the target's clock.
         """
-        return _between(as_numbers(times, "times"), self.source, self.std)
+        return _between(_as_times(times), self.source, self.std)
 
     def inverse(self) -> TimeMap:
         """Turn the map round.
@@ -109,6 +109,8 @@ class TimeMap:
         TimeMap
             From this map's source clock to the third, wherever both are defined. The two errors count as independent.
         """
+        if not isinstance(other, TimeMap):
+            raise WarpwiseError(f"A time map can be followed only by another, not by {other!r}.")
         middle = np.union1d(self.target, other.source)
         # Where either map pauses or jumps, one time on the middle clock makes two knots.
         source, own_std = (_sides(middle, self.target, values).T.ravel() for values in (self.source, self.std))
@@ -147,10 +149,10 @@ class TimeMap:
         WarpwiseError
             If the times step back, or differ in number from the values.
         """
-        own = as_numbers(times, "times")
+        own = _as_times(times)
         if own.ndim != 1 or not (np.diff(own) >= 0).all():
             raise WarpwiseError("times must be a list of times that never steps back.")
-        rows = _between(self.inverse()(np.ravel(onto)), own, np.arange(len(own), dtype=float))
+        rows = _between(self.inverse()(_as_times(onto).ravel()), own, np.arange(len(own), dtype=float))
         return carried_to(values, rows, len(own), "the source", labels)
 
     def save(self, file: File) -> None:
@@ -198,6 +200,14 @@ class TimeMap:
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise WarpwiseError(f"{file} is damaged, or is not a time map ({error}).") from None
         raise WarpwiseError(f"{file} is a time map of version {stored['version']}, newer than this warpwise. Upgrade.")
+
+
+def _as_times(times: ArrayLike) -> Array:
+    if getattr(getattr(times, "dtype", None), "kind", "") in ("m", "M") or hasattr(times, "timestamp"):
+        raise WarpwiseError(
+            "A time map takes numbers. Give dates as seconds from the first row, as Recording.times does."
+        )
+    return as_numbers(times, "times")
 
 
 def _sides(times: Array, knots: Array, values: Array) -> Array:
