@@ -76,7 +76,8 @@ def _in_view(a: View, b: View, request: Request, run: Map) -> Solution:
     problem = problem_of(a, b, request.shared, request.shared.stretch)
     shared, free = Solution(problem, leaders(problem, run)), problem.under(request.open)
     opened = Solution(free, leaders(free, run, shared.seeds_for(free), searching=False))
-    if shared.merit > PLENTY and shared.best.score >= opened.best.score:  # Let go, its ends stayed where they were.
+    stayed = free.prior.meets_the_corners(opened.best.warp, CORNER_SLACK * problem.scale)
+    if shared.merit > PLENTY and (stayed or shared.best.score >= opened.best.score):  # Let go, its ends gain nothing.
         shared = _finished(shared, run)
         if _undelayed(shared):
             return shared
@@ -124,8 +125,10 @@ def _finished(leading: Solution, run: Map) -> Solution:
 def verdict_of(solution: Solution, request: Request, run: Map) -> Verdict | Finding:
     """The solution if it beats chance, and else only what evidence there was."""
     problem, best = solution.problem, solution.best
+    # Unrelated series of a few events each, such as two sentences, often have some stretches alike.
+    roaming = not (problem.prior.rigid or len(problem.prior.pins))
     needed = max(
-        (PLENTY if _both_trend(problem) else ENOUGH) * problem.evidence_factor,
+        (PLENTY if roaming or _both_trend(problem) else ENOUGH) * problem.evidence_factor,
         OVERWHELMING * _free_to_fall_into_step(problem),
     )
     chance = _chance(problem, run) if needed < best.evidence < OVERWHELMING else None
