@@ -136,4 +136,4 @@ def test_the_command_searches_folders_and_ts_files(command, rng):
     matches = json.loads(command("search", "a.ts", "a.ts", "--json").out)["matches"]
     assert [match["match_class"] for match in matches] == ["up", "down", "down", "up"]
     Path("a.ts").write_text("@data\n0,1,2\n2,?,0\n")
-    assert "a.ts, line 3, has NaN" in command("search", "a.ts", "a.ts").err
+    assert "a.ts#1: filled 1 missing" in command("search", "a.ts", "a.ts").out

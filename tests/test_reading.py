@@ -65,6 +65,9 @@ FORMS = {
     "a clock rounded away": clocked("timestamp", ["1.70968E+12"] * 40),
     "a date in parts": TABLE.assign(day=STAMPS.day, hour=STAMPS.hour, second=STAMPS.second).to_csv(index=False),
     "labels": TABLE.assign(activity="sit down; then, stand").to_csv(index=False),
+    "newest first": TABLE.set_index(STAMPS)[::-1].to_csv(),
+    "a name on two lines": lines('"Länge\n",hip', LINES),
+    "comments among the rows": lines(HEADER, LINES[:5], "# paused, then went on", LINES[5:]),
     "a rate written once": lines("rate," + HEADER, "125," + LINES[0], ["," + line for line in LINES[1:]]),
 }
 
@@ -154,18 +157,21 @@ def test_an_uneven_clock_is_resampled(read):
         (lines(HEADER, LINES[:3], HEADER, LINES), "line 5"),
         (lines(HEADER, LINES, "1,inf"), "line 42.*inf"),
         (lines(HEADER, LINES, "1,2,3"), "line 42 has 3 cells"),
-        (lines(HEADER, LINES, ["1,"] * 11, LINES), "line 42.*11 values in a row"),
+        (lines(HEADER, LINES, '1,"2', LINES), "line 42 has a quote"),
         (lines(FORMS["labels"].strip(), "1,2,Total"), "summary row"),
         ('a,b\n"1,234",5\n"2,345",2\n"1,111",7\n', "thousands mark"),
         ("Zeit;a\n0;950\n1;1.020\n2;980\n3;1.100\n", "1.020.*thousands mark"),
-        (clocked("ts", 1.7e12 - np.arange(40) ** 1.1), "earlier"),
+        (clocked("time", 9 - np.arange(40) / 8), "earlier"),
         (clocked("millis", (65000 + 20 * np.arange(40)) % 65536), "earlier"),
         ("a,b\n1.5 kg,5\n2.5 kg,2\n0.5 kg,7\n", "1.5 kg"),
         (clocked("time", np.r_[0:20, 5:25]), "line 22.*earlier"),
         (clocked("time", np.r_[0:20, 1e9 : 1e9 + 20]), "line 22.*gap"),
         (b"\0\1\2\3\xff" * 50, "binary"),
+        ("[\n[1, 2],\n[3, 4],\n[5, 1]\n]", "JSON"),
+        ("<?xml version='1.0'?>\n<a>\n1 2\n3 4\n5 1\n</a>", "XML"),
+        (lines(HEADER, LINES, "1 2").replace(",", " ").replace("\n1 2", "\n7"), "line 42 has 1 cells"),
     ],
-    ids=range(18),
+    ids=range(21),
 )
 def test_faults_are_named(read, content, words):
     with pytest.raises(ww.WarpwiseError, match=words):

@@ -30,7 +30,7 @@ def test_short_gaps_are_filled_and_long_ones_left():
     recording = ww.Recording(values)
     assert np.array_equal(recording.missing, np.isnan(values))
     assert recording.values[:, 0].tolist() == list(range(100)) and np.isnan(recording.values[:, 1]).sum() == 20
-    with pytest.raises(ww.WarpwiseError, match="NaN at sample 40, channel 1"):
+    with pytest.raises(ww.WarpwiseError, match="gap of 20 samples at row 40 in '1'"):
         ww.dtw(recording, values[:3])
 
 

@@ -56,7 +56,7 @@ def test_identical_series_are_their_own_shape(rng, copies):
     [
         (np.ones((3, 2)), r"\[2\] has 3 sample"),
         (np.ones((99, 3)), r"\[2\] has 3 channels"),
-        ([np.nan], r"\[2\] has NaN"),
+        (np.full((30, 2), np.nan), r"\[2\] has NaN"),
     ],
 )
 def test_a_bad_series_is_named(bad, words):

@@ -17,6 +17,7 @@ from .elastic.dtw import dtw_distance as dtw_distance
 from .elastic.soft import SoftAlignment as SoftAlignment
 from .elastic.soft import soft_align as soft_align
 from .io.collection import read_collection as read_collection
+from .io.info import info as info
 from .io.reader import read as read
 from .published.ctw import ctw as ctw
 from .published.dmtw import dmtw as dmtw

@@ -16,7 +16,7 @@ from warpwise.alignment.paths import PathFinder
 from warpwise.clocks.scan import Line
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.gaps import observed
-from warpwise.core.inputs import as_pair
+from warpwise.core.inputs import as_unlike_pair
 from warpwise.core.parallel import Runner, as_workers, serial_blas
 from warpwise.core.progress import progress
 from warpwise.core.recording import Recording
@@ -79,7 +79,7 @@ def align(
     >>> found.reliable, found.relation, bool(abs(found.x_index - pair.x_index).mean() < 1)
     (True, 'y is a linear function of x', True)
     """
-    first, second = as_pair(x, y, spaced=True, gaps=True)
+    first, second = as_unlike_pair(x, y, gaps=True)
     x, y = np.asarray(first.values), np.asarray(second.values)
     require_alignable(x, "x")
     require_alignable(y, "y")
@@ -175,7 +175,8 @@ def _as_anchors(anchors: ArrayLike | None, x: Recording, y: Recording) -> Array:
         return np.empty((0, 2))
     if points.ndim != 2 or points.shape[1] != 2:
         raise WarpwiseError("anchors must be a list of (index in x, index in y) pairs, such as [(250, 200)].")
-    points = np.unique(points, axis=0)
+    points = np.unique(points, axis=0)[x.forwards]
+    forwards = [x.forwards.step, y.forwards.step]
     for k, (i, j) in enumerate(points):
         for side, row, recording in (("x", i, x), ("y", j, y)):
             if not 0 <= row <= len(recording) - 1:
@@ -183,7 +184,7 @@ def _as_anchors(anchors: ArrayLike | None, x: Recording, y: Recording) -> Array:
                     f"The anchor ({i:g}, {j:g}) lies outside {recording.title or side}, whose rows run from 0 to "
                     f"{len(recording) - 1}."
                 )
-        if k and not (points[k] > points[k - 1]).all():
+        if k and not ((points[k] - points[k - 1]) * forwards > 0).all():
             a, b = points[k - 1]
             raise WarpwiseError(f"The anchors ({a:g}, {b:g}) and ({i:g}, {j:g}) do not both move forwards. Drop one.")
     return np.array([(x.place_of(i), y.place_of(j)) for i, j in points])

@@ -316,7 +316,7 @@ class SteadyClocks(OpenEnds):
             across = np.linalg.svd(centred, full_matrices=False)[2][1]
             if (miss := np.abs(centred @ across).max()) > ANCHORS_OFF_LINE:
                 raise WarpwiseError(
-                    f"The anchors lie up to {miss:.0f} samples off a straight line. Mend one, or drop rigid."
+                    f"The anchors lie up to {miss:.0f} samples off a straight line. Mend one, or drop `rigid`."
                 )
         return self
 

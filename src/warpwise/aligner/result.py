@@ -7,16 +7,17 @@ import numpy as np
 from warpwise.aligner.verdict import Caveat, Finding
 from warpwise.alignment.result import Alignment
 from warpwise.clocks.scan import Line
+from warpwise.core.recording import Recording
 from warpwise.core.types import Json
 
 _CAVEATS: dict[Caveat, str] = {
     "none found": "no relation was found that unrelated recordings would not fit as well. The times are only an even "
-    "stretch. Try other columns or an --anchor, and check any anchors or ends that you insisted on.",
+    "stretch. Try other columns or `anchors`, and check any anchors or ends that you insisted on.",
     "clocks only": "the signals do not show how the two line up. The times are only what the two clocks say.",
     "weak": "the channels look alike, but have too little detail to show that these moments match.",
-    "cycle": "the signal repeats, and other cycles fit about as well. An --anchor would settle which is right, and so "
-    "would --shared-ends if both start and stop together.",
-    "loose": "very different timings fit about as well. An --anchor would settle which is right.",
+    "cycle": "the signal repeats, and other cycles fit about as well. One match in `anchors` would settle which is "
+    "right, and so would `open_ends=False` if both start and stop together.",
+    "loose": "very different timings fit about as well. One match in `anchors` would settle which is right.",
     "unsteady": "no one offset and drift fit throughout, as after lost packets. Split the recording, or let it warp.",
 }
 SHOWN_DRIFT = 2  # Standard deviations. A smaller drift is not told from none.
@@ -95,11 +96,12 @@ class WarpedAlignment(Alignment):
     def _apart(self, end: int) -> float:
         """How much later than x y starts, or stops: in seconds where both tell them, and else in rows."""
         x, y = self.x_recording, self.y_recording
-        x_times, y_times = (own.times if x.step and y.step else np.arange(len(own)) for own in (x, y))
-        x_spare, y_spare = (
-            abs(x_times[self.x_range[end]] - x_times[-end]),
-            abs(y_times[self.y_range[end]] - y_times[-end]),
-        )
+
+        def spare(own: Recording, rows: tuple[int, int]) -> float:
+            times = own.times if x.step and y.step else np.arange(len(own))
+            return abs(times[own.forwards][-end] - times[np.array(rows)[own.forwards][end]])
+
+        x_spare, y_spare = spare(x, self.x_range), spare(y, self.y_range)
         return float(y_spare - x_spare if end else x_spare - y_spare)
 
     def _end_in_words(self, verb: str, end: int) -> str:

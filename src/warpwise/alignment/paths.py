@@ -76,6 +76,9 @@ def as_start(path: PathLike, x: Recording, y: Recording) -> Array:
     points, n, m = as_points(path, "init"), len(x), len(y)
     if tuple(points[0]) != (0, 0) or tuple(points[-1]) != (n - 1, m - 1) or (np.diff(points, axis=0) < 0).any():
         raise WarpwiseError(f"init must run from (0, 0) to ({n - 1}, {m - 1}) and never step back.")
+    if x.forwards != y.forwards:
+        raise WarpwiseError("init cannot be used where one clock falls and the other rises. Sort the rows alike.")
+    points = points[x.forwards]
     return path_through(sample_at(x.places, points[:, 0]), sample_at(y.places, points[:, 1]))
 
 

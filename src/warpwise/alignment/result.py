@@ -32,7 +32,7 @@ class Partners(NamedTuple):
         indices = other.rows_of(sample_at(self.indices, own.places))
         if self.std is None:
             return Partners(indices)
-        return Partners(indices, sample_at(self.std, own.places) * (len(other) - 1) / other.places[-1])
+        return Partners(indices, sample_at(self.std, own.places) * (len(other) - 1) / (other.length - 1))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,7 +42,7 @@ class Alignment:
     Attributes
     ----------
     path : ndarray
-        (steps, 2) pairs of indices, in steps of (0, 1), (1, 0) and (1, 1).
+        (steps, 2) pairs of indices, in steps of (0, 1), (1, 0) and (1, 1). If only one clock falls, y's steps are -1.
     method : str
         The name of the method.
     parameters : dict
@@ -109,7 +109,8 @@ class Alignment:
     @property
     def y_range(self) -> tuple[int, int]:
         """The first and last matched sample of y."""
-        return int(self.path[0, 1]), int(self.path[-1, 1])
+        first, last = sorted(self.path[[0, -1], 1].tolist())
+        return first, last
 
     @property
     def distance(self) -> float:
@@ -120,7 +121,8 @@ class Alignment:
     @cached_property
     def time_map(self) -> TimeMap:
         """The map from y's `times` to x's, over the matched stretch."""
-        matched, x_times = np.isfinite(self.x_index), self.x_recording.times
+        matched = np.flatnonzero(np.isfinite(self.x_index))[self.y_recording.forwards]
+        x_times = self.x_recording.times
         target = np.maximum.accumulate(sample_at(x_times, self.x_index[matched]))
         row_lasts = np.ptp(x_times) / max(len(x_times) - 1, 1)
         std = 0.0 if self.x_index_std is None else self.x_index_std[matched] * row_lasts
@@ -300,7 +302,9 @@ class Alignment:
             Partners(mean_partner(self.path[:, 0], self.path[:, 1], len(x.values))),
             Partners(mean_partner(self.path[:, 1], self.path[:, 0], len(y.values))),
         )
-        path = path_through(x.rows_of(self.path[:, 0]), y.rows_of(self.path[:, 1]))
+        signs = np.array([x.forwards.step, y.forwards.step])  # The rows of a falling clock count down.
+        rising = signs[0] * x.rows_of(self.path[:, 0]), signs[1] * y.rows_of(self.path[:, 1])
+        path = (signs * path_through(*rising))[x.forwards]
         return replace(self, path=path, partners=(of_x.between_rows(x, y), of_y.between_rows(y, x)))
 
     def _lines(self) -> list[str]:

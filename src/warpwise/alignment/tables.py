@@ -29,10 +29,12 @@ def path_table(alignment: Alignment) -> pd.DataFrame:
 def joined_table(alignment: Alignment) -> pd.DataFrame:
     table: Table = {column.name: column.given for column in alignment.x_recording.as_columns()}
     columns = alignment.y_recording.as_columns()
+    taken, own_names = set(map(folded, table)), {column.name for column in columns}
     for column in columns:
         name = column.name
-        while folded(name) in map(folded, table) or (name != column.name and name in (c.name for c in columns)):
+        while folded(name) in taken or (name != column.name and name in own_names):
             name += "_y"
+        taken.add(folded(name))
         table[name] = column.written(alignment.to_x(column.values, labels=column.is_label))
     return pd.DataFrame(table)
 

@@ -8,13 +8,14 @@ from typing import Annotated
 import typer
 
 import warpwise
-from warpwise.cli import align, demo, pad, search, separate, signatures
-from warpwise.cli.report import printable
+from warpwise.cli import align, demo, info, pad, search, separate, signatures
+from warpwise.cli.report import as_flags, printable
 from warpwise.core.errors import WarpwiseError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
     demo.demo,
+    info.info,
     align.align,
     separate.separate,
     search.search,
@@ -51,7 +52,7 @@ def main(arguments: list[str] | None = None) -> None:
     ) as stop:  # Typer exits 1 for a closed pipe or an end of input, and that would read as a rejection.
         sys.exit(2 if stop.code == 1 else stop.code)
     except (WarpwiseError, MemoryError) as error:
-        print(f"warpwise: {printable(str(error) or 'Out of memory.')}", file=sys.stderr)
+        print(f"warpwise: {printable(as_flags(str(error)) or 'Out of memory.')}", file=sys.stderr)
         sys.exit(2)
     except Exception:
         traceback.print_exc()

@@ -2,12 +2,25 @@
 
 from __future__ import annotations
 
+import csv
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from warpwise.cli.report import Band, Json, Labels, Method, Plot, Wide, Workers, listed, recording_lines, report
+from warpwise.cli.report import (
+    Band,
+    Json,
+    Labels,
+    Method,
+    Plot,
+    Wide,
+    Workers,
+    as_flags,
+    listed,
+    recording_lines,
+    report,
+)
 from warpwise.core.errors import WarpwiseError
 from warpwise.methods import METHODS, takers_of
 
@@ -15,7 +28,7 @@ ALIGN = Method("align")
 
 
 def align(
-    x: Annotated[str, typer.Argument(help="The recording whose clock is kept: CSV, TSV, text, xlsx, npy or mat.")],
+    x: Annotated[str, typer.Argument(help="The recording whose clock is kept: a table, or an instrument's file.")],
     y: Annotated[str, typer.Argument(help="The recording to bring onto that clock.")],
     method: Annotated[Method, typer.Option(case_sensitive=False, help="How to align.")] = ALIGN,
     x_columns: Annotated[
@@ -23,6 +36,13 @@ def align(
     ] = None,
     y_columns: Annotated[str | None, typer.Option(help="Y's channels.", metavar="A,B")] = None,
     labels: Labels = None,
+    clock: Annotated[
+        str | None, typer.Option(help="The column that orders the rows: one name, or X's and Y's.", metavar="COLUMN")
+    ] = None,
+    rate: Annotated[
+        str | None,
+        typer.Option(help="Samples a second, for files without times: one rate, or X's and Y's.", metavar="HZ"),
+    ] = None,
     open_ends: Annotated[
         bool, typer.Option("--open-ends", help="Insist that either may start late or stop early.")
     ] = False,
@@ -49,8 +69,8 @@ def align(
     """Find which moment of one recording belongs with which moment of another."""
     from warpwise.core.writing import PICTURES, check_outputs, write_all
     from warpwise.io.export import TABLES, table_writer
-    from warpwise.io.formats import split_source
-    from warpwise.io.reader import read_pair
+    from warpwise.io.files import split_source
+    from warpwise.io.reader import Asked, read_pair
 
     if shared_ends and (open_ends or rigid):
         raise WarpwiseError(
@@ -65,7 +85,14 @@ def align(
             flag = "--anchor" if name == "anchors" else f"--{name.replace('_', '-')}"
             raise WarpwiseError(f"{flag} does not go with --method {method}. It needs {' or '.join(takers_of(name))}.")
     check_outputs([(out, TABLES), (path, TABLES), (plot, PICTURES)], [split_source(x)[0], split_source(y)[0]])
-    first, second = read_pair((x, y), (listed(x_columns), listed(y_columns)), listed(labels), wide)
+    x_asked, y_asked = (
+        Asked(listed(columns), listed(labels), wide, own_clock, _rate(own_rate))
+        for columns, own_clock, own_rate in zip((x_columns, y_columns), _for_each(clock), _for_each(rate))
+    )
+    try:
+        first, second = read_pair((x, y), (x_asked, y_asked))
+    except WarpwiseError as error:
+        raise WarpwiseError(as_flags(str(error), columns="--x-columns or --y-columns")) from None
     if "anchors" in options:
         by_time = [(first.row_at(t), second.row_at(u)) for t, u in map(_anchor, anchor_time or ())]
         options["anchors"] = [*map(_anchor, anchor or ()), *by_time]
@@ -83,8 +110,24 @@ def align(
     write_all(writers)
 
     summary = found.summary()
-    lines = recording_lines("x: ", summary["x"]) + recording_lines("y: ", summary["y"]) + found.describe().splitlines()
+    lines = recording_lines("x: ", summary["x"]) + recording_lines("y: ", summary["y"])
+    lines += as_flags(found.describe()).splitlines()
     report(summary | {"written": [str(file) for file in writers]}, lines, as_json)
+
+
+def _for_each(text: str | None) -> list[str | None]:
+    """One value for both files, or two with a comma between, either of which may be left out."""
+    parts = [part.strip() or None for part in next(csv.reader([text or ""]), [])] or [None]
+    if len(parts) > 2:
+        raise WarpwiseError(f"--clock and --rate take one value, or X's and Y's with a comma between, not {text!r}.")
+    return (parts * 2)[:2]
+
+
+def _rate(text: str | None) -> float | None:
+    try:
+        return None if text is None else float(text)
+    except ValueError:
+        raise WarpwiseError(f"--rate must be a number of samples a second, not {text!r}.") from None
 
 
 def _anchor(text: str) -> tuple[float, float]:

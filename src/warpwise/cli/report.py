@@ -1,6 +1,7 @@
 """What the commands share: common options, and printing for a person or a program."""
 
 import json
+import re
 from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
@@ -18,9 +19,27 @@ Plot = Annotated[Path | None, typer.Option(help="Draw a picture to this png, svg
 Labels = Annotated[str | None, typer.Option(help="Columns of codes: carried along, never aligned.", metavar="A,B")]
 Wide = Annotated[bool, typer.Option("--wide", help="Insist that a table with far more columns than rows is right.")]
 Columns = Annotated[str | None, typer.Option(help="The channels, by name or number from 0.", metavar="A,B")]
+Clock = Annotated[str | None, typer.Option(help="The column that orders the rows, such as a depth.", metavar="COLUMN")]
+Rate = Annotated[float | None, typer.Option(help="Samples a second, in place of any times.", metavar="HZ")]
 Standardise = Annotated[bool, typer.Option("--standardise", help="Weigh channels in different units alike.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="The number of threads. By default, one for each core.")]
 Band = Annotated[int | None, typer.Option(min=0, help="Keep within this many samples of the uniform stretch.")]
+
+
+# The library's messages give its arguments in backticks.
+_ALIKE = "columns", "labels", "clock", "rate", "wide", "nu", "band", "rigid", "threshold", "references"
+FLAGS = {name: f"--{name}" for name in _ALIKE} | {
+    "anchors": "--anchor",
+    "events": "--cut-at",
+    "false_accept": "--false-accept",
+    "open_ends": "--open-ends",
+    "open_ends=False": "--shared-ends",
+}
+
+
+def as_flags(message: str, **own: str) -> str:
+    """With each argument of the library as the flag that gives it."""
+    return re.sub(r"`([\w=]+)`", lambda found: own.get(found[1]) or FLAGS.get(found[1], found[0]), message)
 
 
 def listed(names: str | None) -> list[str]:

@@ -9,10 +9,12 @@ import warpwise as ww
 from warpwise.cli.cluster import Scheduler, connected
 from warpwise.cli.report import (
     Band,
+    Clock,
     Columns,
     Json,
     Labels,
     Method,
+    Rate,
     Standardise,
     Summary,
     Wide,
@@ -27,12 +29,14 @@ SHOWN = 10  # queries
 
 
 def search(
-    queries: Annotated[Path, typer.Argument(help="A recording, a folder of them, or a UCR .ts file.")],
-    database: Annotated[Path, typer.Argument(help="Where to look: a folder or a UCR .ts file.")],
+    queries: Annotated[Path, typer.Argument(help="A recording, a folder of them, or a file of many series.")],
+    database: Annotated[Path, typer.Argument(help="Where to look: a folder, or a file of many series.")],
     k: Annotated[int, typer.Option("-k", min=1, help="How many neighbours to find for each query.")] = 10,
     method: Annotated[Method, typer.Option(case_sensitive=False, help="Whose path to measure along.")] = DTW,
     columns: Columns = None,
     labels: Labels = None,
+    clock: Clock = None,
+    rate: Rate = None,
     band: Band = None,
     standardise: Standardise = False,
     standardise_each: Annotated[
@@ -46,15 +50,15 @@ def search(
 ) -> None:
     """Find the recordings most like each query."""
     from warpwise.core.writing import check_outputs, write_all
-    from warpwise.io.collection import listed_files, read_collection
+    from warpwise.io.collection import listed_files, read_alike
     from warpwise.io.export import TABLES, table_writer
+    from warpwise.io.files import split_source
+    from warpwise.io.reader import Asked
 
     files = listed_files([queries]), listed_files([database])
-    check_outputs([(out, TABLES)], [*files[0], *files[1]])
-    reading: dict[str, Any] = {"columns": listed(columns), "labels": listed(labels), "wide": wide}
+    check_outputs([(out, TABLES)], [split_source(file)[0] for file in (*files[0], *files[1])])
     with connected(scheduler) as executor:
-        asked = read_collection(files[0], **reading)
-        held = read_collection(files[1], like=asked.model, **reading)
+        asked, held = read_alike(files, Asked(listed(columns), listed(labels), wide, clock, rate))
         options: dict[str, Any] = {"band": band, "standardise": "each" if standardise_each else standardise}
         found = ww.search(asked.series, held.series, k=k, method=method, workers=workers, executor=executor, **options)
 
@@ -72,6 +76,7 @@ def search(
         "queries": len(asked.series),
         "database": len(names),
         "method": method.value,
+        "regression": bool(held.targets),
         "first_file": held.first_file(),
         "notes": asked.notes + held.notes,
         "matches": matches,
@@ -90,7 +95,8 @@ def _lines(summary: Summary, k: int) -> list[str]:
         lines.append(f"{match['rank']:>4}  {match['distance']:>10.5g}  {match['match']}{known}")
     if summary["queries"] > SHOWN:
         lines += ["", f"That was the first {SHOWN} queries. --out or --json gives them all."]
-    if firsts := [m for m in summary["matches"] if m["rank"] == 1 and m.get("query_class") and m.get("match_class")]:
+    firsts = [m for m in summary["matches"] if m["rank"] == 1 and m.get("query_class") and m.get("match_class")]
+    if firsts and not summary["regression"]:
         right = sum(match["query_class"] == match["match_class"] for match in firsts)
         lines.append(f"The nearest has the query's class for {right} of {len(firsts)} ({right / len(firsts):.1%}).")
     return lines

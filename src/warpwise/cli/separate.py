@@ -11,10 +11,12 @@ import warpwise as ww
 from warpwise.cli.cluster import Scheduler, connected
 from warpwise.cli.report import (
     Band,
+    Clock,
     Columns,
     Json,
     Labels,
     Plot,
+    Rate,
     Standardise,
     Summary,
     Wide,
@@ -30,9 +32,11 @@ OUTPUTS = ("shape.csv", "aligned.csv", "timings.csv", "trials.csv")
 
 
 def separate(
-    files: Annotated[list[Path], typer.Argument(help="Recordings of one thing: files, folders or a UCR .ts file.")],
+    files: Annotated[list[Path], typer.Argument(help="Recordings of one thing: files, folders, or a file of many.")],
     columns: Columns = None,
     labels: Labels = None,
+    clock: Clock = None,
+    rate: Rate = None,
     cut_at: Annotated[str | None, typer.Option(help="Cut into cycles at these rows, from 0.", metavar="I,J,K")] = None,
     cut_by: Annotated[
         str | None, typer.Option(help="Cut by a column of labels, or where it turns to one.", metavar="COLUMN[=LABEL]")
@@ -52,18 +56,18 @@ def separate(
     from warpwise.core.writing import PICTURES, check_outputs, write_all
     from warpwise.io.collection import listed_files, read_collection
     from warpwise.io.export import table_writer
+    from warpwise.io.files import split_source
     from warpwise.separation.trials import Cut, tables, trials_of
 
     if sum(way is not None for way in (cut_at, cut_by, cut_peaks)) > 1:
         raise WarpwiseError("Give only one of --cut-at, --cut-by and --cut-peaks.")
     files = listed_files(files)
     tabled = [out / name for name in OUTPUTS] if out else []
-    check_outputs([*((file, ()) for file in tabled), (plot, PICTURES)], files)
+    check_outputs([*((file, ()) for file in tabled), (plot, PICTURES)], [split_source(file)[0] for file in files])
     by, _, start = (cut_by or "").partition("=")
     cut = Cut(_rows(cut_at), by or None, start or None, cut_peaks)
-    read = read_collection(
-        files, columns=listed(columns), labels=listed(labels) + [by] * bool(by), wide=wide, keep=True
-    )
+    codes = listed(labels) + [by] * bool(by)
+    read = read_collection(files, columns=listed(columns), labels=codes, clock=clock, rate=rate, wide=wide, keep=True)
     series, file_rows, notes = trials_of(read, cut)
     with connected(scheduler) as executor:
         options: dict[str, Any] = {"band": band, "standardise": standardise, "workers": workers, "executor": executor}

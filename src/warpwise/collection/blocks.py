@@ -53,7 +53,7 @@ def as_task(collections: dict[str, CollectionLike], method: object, band: object
     """Check every series of one or two named collections, so that a bad one is named before any work starts."""
     method, band = as_choice(method, "method", METHODS), as_band(band)
     if band is not None and "band" not in METHODS[method].options:
-        raise WarpwiseError(f"{method} takes no band. Drop it, or choose another method.")
+        raise WarpwiseError(f"{method} takes no `band`. Drop it, or choose another method.")
     if standardise not in (False, True, "each"):
         raise WarpwiseError(f"standardise must be True, False or 'each', not {standardise!r}.")
     given = [members_of(collection, name) for name, collection in collections.items()]

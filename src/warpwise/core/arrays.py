@@ -38,6 +38,12 @@ def resampled(series: Array, length: int) -> Array:
     return sample_at(series, np.linspace(0, len(series) - 1, length))
 
 
+def bridged(column: Array) -> Array:
+    """With a straight line across each run of NaN. If all is NaN, all is 0."""
+    seen = np.flatnonzero(~np.isnan(column))
+    return np.interp(np.arange(len(column)), seen, column[seen]) if len(seen) else np.zeros(len(column))
+
+
 def runs(mask: Array) -> Array:
     """(runs, 2): where each run of True starts, and where it has stopped."""
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)

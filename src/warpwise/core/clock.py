@@ -16,16 +16,17 @@ Kind = Literal["numbers", "times of day", "dates"]
 # In usual steps:
 DROPPED, LONG_STEP, BURST_PAUSE = 1.9, 1.5, 3.0
 FEW_DROPPED, MANY_BURSTS = 0.05, 0.02  # shares of the steps
+ROUNDED = 1.25  # Of the times' last digit. A clock that strays no further from a line is only rounded.
 JITTER = 0.02  # Of a step. A clock that strays no further from a line is even.
 STOPWATCH = 600  # Seconds. A clock that starts this near midnight, or 1970, is only counting from zero.
 UNIX_RANGE, UNIX_SPAN = (9e8, 4e9), 3e7  # seconds: the years 1998 to 2096, and one year
 
 
 class Clock:
-    """A time for each row, which never steps back.
+    """A time for each row, which rises throughout, or falls throughout as the depth of a well logged upwards does.
 
     `times` are in the clock's own unit, and `unit` is its length in seconds, where that is known. Dates and times of
-    day are in seconds. `began` is the Unix time of the first row, where the clock tells it.
+    day are in seconds. `began` is the Unix time of the earliest row, where the clock tells it.
     """
 
     def __init__(
@@ -34,49 +35,69 @@ class Clock:
         self.times, self.unit, self.name, self.kind, self.began = times, unit, name, kind, began
 
     @property
+    def falls(self) -> bool:
+        return bool(self.times[-1] < self.times[0])
+
+    @property
+    def forwards(self) -> slice:
+        """What puts the rows in the order of their times."""
+        return slice(None, None, -1 if self.falls else 1)
+
+    @property
+    def earliest(self) -> float:
+        return float(min(self.times[0], self.times[-1]))
+
+    @property
     def shown(self) -> Array:
-        """The times as a person gives them: the clock's own numbers, or for dates the seconds since the first row."""
-        return self.times if self.kind == "numbers" else self.times - self.times[0]
+        """The times as a person gives them: the clock's own numbers, or for dates the seconds since the earliest."""
+        return self.times if self.kind == "numbers" else self.times - self.earliest
 
     @property
     def step(self) -> float | None:
         """The seconds between even steps."""
         if self.unit is None or len(self.times) < 2:
             return None
-        return float(np.ptp(self.times) * self.unit / self.places[-1])
+        return float(abs(self.times[-1] - self.times[0]) * self.unit / self.last_place)
 
     @cached_property
     def even(self) -> bool:
         """Whether the steps differ by no more than the rounding of the times, repeats included."""
-        if len(self.times) < 3:
+        times = self.times[self.forwards] - self.earliest
+        steps = np.diff(times)
+        if len(times) < 3 or np.ptp(steps) * len(steps) <= JITTER * steps.min():
             return True
-        times, steps = self.times - self.times[0], np.diff(self.times)
         usual = np.median(steps)
         if steps.min() > 0 and steps.max() > DROPPED * usual and np.mean(steps > LONG_STEP * usual) < FEW_DROPPED:
             return False
-        rows = np.arange(len(times))
-        wander = np.ptp(times - np.polyval(np.polyfit(rows, times, 1), rows))
+        rows = np.arange(len(times)) - (len(times) - 1) / 2
+        wander = np.ptp(times - rows * (rows @ times) / (rows @ rows))
+        if wander <= max(JITTER * steps.mean(), 4 * np.spacing(abs(self.times).max())):
+            return True
         # Times written to a number of significant digits are coarsest at the end.
         grain = max(_grain(steps), _grain(steps[-(len(steps) // 10 + 20) :]) if steps.min() == 0 else 0)
-        return bool(wander <= max(1.25 * grain, JITTER * steps.mean(), 4 * np.spacing(abs(self.times).max())))
+        return bool(wander <= ROUNDED * grain)
 
     @cached_property
     def places(self) -> Array:
-        """Each row's fractional index among even steps from the first time to the last."""
+        """Each row's fractional index among even steps from the earliest time to the latest."""
         rows = np.arange(len(self.times), dtype=float)
         if self.even:
-            return rows
+            return rows[self.forwards]
         # Rows that share a time are spread evenly up to the next one.
-        firsts = np.r_[0, np.flatnonzero(np.diff(self.times)) + 1]
-        elapsed = self.times - self.times[0]
+        elapsed = self.times[self.forwards] - self.earliest
+        firsts = np.r_[0, np.flatnonzero(np.diff(elapsed)) + 1]
         mean_step = elapsed[firsts[-1]] / firsts[-1]
         end = elapsed[-1] + mean_step * (len(rows) - firsts[-1])
         elapsed = np.interp(rows, np.r_[firsts, len(rows)], np.r_[elapsed[firsts], end])
         steps = np.diff(elapsed)
         usual = np.median(steps)
         # Loggers that write in bursts have a tiny median step.
-        in_bursts = usual < mean_step / 2 and np.mean(steps > BURST_PAUSE * usual) > MANY_BURSTS
-        return elapsed / elapsed[-1] * max(1, round(elapsed[-1] / (mean_step if in_bursts else usual)))
+        in_bursts = usual < mean_step / 2 and np.sum(steps > BURST_PAUSE * usual) > max(MANY_BURSTS * len(steps), 2)
+        return (elapsed / elapsed[-1] * max(1, round(elapsed[-1] / (mean_step if in_bursts else usual))))[self.forwards]
+
+    @property
+    def last_place(self) -> int:
+        return len(self.times) - 1 if self.even else round(max(self.places[0], self.places[-1]))
 
     def taken_as_even(self) -> "Clock":
         """The same times, for rows that are used as they stand."""
@@ -93,7 +114,7 @@ class Clock:
     def absolute(self) -> bool:
         """Whether it gives the date or the time of day, and does not merely count from some start."""
         if self.kind == "times of day":
-            return bool(self.times[0] >= STOPWATCH)
+            return self.earliest >= STOPWATCH
         return self.began is not None and abs(self.began) >= STOPWATCH
 
     def reads_ahead_of(self, other: "Clock") -> float | None:
@@ -102,17 +123,27 @@ class Clock:
             return self.began - other.began
         if any(clock.began is not None or clock.kind == "dates" for clock in (self, other)):
             return None
-        return float(self.times[0] * (self.unit or 1) - other.times[0] * (other.unit or 1))
+        return self.earliest * (self.unit or 1) - other.earliest * (other.unit or 1)
 
 
 class SteadyClock(Clock):
     """A clock that is known by its rate. Its times take no memory until they are asked for."""
 
-    even = True
+    even, falls = True, False
 
-    def __init__(self, length: int, step: float, start: float = 0.0) -> None:
+    def __init__(
+        self, length: int, step: float, start: float = 0.0, *, name: str = "seconds", began: float | None = None
+    ) -> None:
         self._length, self._step, self._start = length, step, start
-        self.unit, self.name, self.kind, self.began = 1.0, "seconds", "numbers", None
+        self.unit, self.name, self.kind, self.began = 1.0, name, "numbers", began
+
+    @property
+    def earliest(self) -> float:
+        return self._start
+
+    @property
+    def last_place(self) -> int:
+        return self._length - 1
 
     @cached_property
     def times(self) -> Array:  # type: ignore[override]
@@ -130,10 +161,10 @@ def unix_unit(times: Array) -> float | None:
     return next(fitting, None)
 
 
-def clock_at_rate(rate: object, length: int) -> Clock:
+def as_rate(rate: object) -> float:
     if isinstance(rate, bool) or not isinstance(rate, numbers.Real) or not 0 < float(rate) < np.inf:
-        raise WarpwiseError(f"rate must be a positive number of samples a second, not {rate!r}.")
-    return SteadyClock(length, 1 / float(rate))
+        raise WarpwiseError(f"`rate` must be a positive number of samples a second, not {rate!r}.")
+    return float(rate)
 
 
 def clock_of_times(time: ArrayLike, length: int) -> Clock:

@@ -6,8 +6,9 @@ import numpy as np
 
 from warpwise.core.clock import Clock
 from warpwise.core.errors import WarpwiseError
+from warpwise.core.names import bare_name, unit_in, with_unit
 from warpwise.core.recording import Recording, clock_of_index, names_of
-from warpwise.core.series import checked, marked_wide
+from warpwise.core.series import Gapped, checked
 from warpwise.core.types import Array, CollectionLike, SeriesLike
 
 Names = Sequence[str] | None
@@ -16,20 +17,22 @@ Names = Sequence[str] | None
 def as_recording(
     series: SeriesLike, name: str, like: Names = None, *, spaced: bool = False, gaps: bool = False
 ) -> Recording:
-    """The series as a recording, with its channels in the order of the names `like`. Only with `gaps` may it have NaN.
+    """The series as a recording, with its channels in the order and the units of the names `like`.
 
-    A pandas object keeps its time index. With `spaced` that also sets the spacing of its rows. Otherwise they stand as
-    they are, as they do for other libraries' distances.
+    Only with `gaps` may it have NaN. A pandas object keeps its time index. With `spaced` that also sets the spacing of
+    its rows. Otherwise they stand as they are, as they do for other libraries' distances.
     """
     if isinstance(series, Recording):
         recording = series
-        if not gaps and np.isnan(recording.values).any():
-            checked(marked_wide(recording.values), recording.title or name)  # This names the first long gap.
+    elif isinstance(series, Gapped) and series.missing is not None and (gaps or np.isnan(series).any()):
+        recording = Recording.of_checked(np.where(series.missing, np.nan, checked(series, name, gaps=True)))
     else:
         recording = Recording.of_checked(checked(series, name, gaps=gaps), clock_of_index(series), names_of(series))
         if (clock := recording.clock) and not (spaced and _can_space(clock, recording, gaps)):
             recording.clock = clock.taken_as_even()
-    return recording.in_order_of(like) if like else recording
+    if not gaps:
+        recording.require_whole(name)
+    return recording.in_order_of(like).in_units_of(like, name) if like else recording
 
 
 def _can_space(clock: Clock, recording: Recording, gaps: bool) -> bool:
@@ -39,28 +42,50 @@ def _can_space(clock: Clock, recording: Recording, gaps: bool) -> bool:
 
 def as_series(series: SeriesLike, name: str, like: Names = None) -> Array:
     """The values alone, for a job that answers with numbers."""
-    if isinstance(series, np.ndarray):  # A Recording would take longer to make than a short distance does.
+    # A Recording would take longer to make than a short distance does.
+    if isinstance(series, np.ndarray) and not isinstance(series, Gapped):
         return checked(series, name)
     return np.asarray(as_recording(series, name, like).values)
 
 
 def channel_names(series: Iterable[SeriesLike]) -> list[str] | None:
-    """Those of the first series that has any."""
+    """Those of the first series that has any, each with the first unit that any series states for it."""
+    model: list[str] | None = None
     for own in series:
-        if names := (own.names if own.named else None) if isinstance(own, Recording) else names_of(own):
-            return names
-    return None
+        if isinstance(own, np.ndarray) or not (names := _names_with_units(own)):
+            continue
+        if model is None:
+            model = names
+        elif names != model:
+            units = {bare_name(name): unit_in(name) for name in names}
+            model = [with_unit(name, units.get(bare_name(name), "")) for name in model]
+        if all(map(unit_in, model)):
+            break
+    return model
+
+
+def _names_with_units(series: SeriesLike) -> list[str] | None:
+    if isinstance(series, Recording):
+        return list(map(with_unit, series.names, series.units)) if series.named else None
+    return names_of(series)
 
 
 def _model(x: SeriesLike, y: SeriesLike) -> Names:
     """The order of channels that a pair shares: x's, unless the user chose y's."""
-    return channel_names([y if getattr(y, "ordered", None) is True else x])
+    return _names_with_units(y if getattr(y, "ordered", None) is True else x)
 
 
-def as_pair(x: SeriesLike, y: SeriesLike, *, spaced: bool = False, gaps: bool = False) -> tuple[Recording, Recording]:
-    """Two recordings, with channels of the same names in the same places."""
+def as_pair(x: SeriesLike, y: SeriesLike) -> tuple[Recording, Recording]:
+    """Two recordings, with channels of the same names in the same places and units."""
     like = _model(x, y)
-    return as_recording(x, "x", like, spaced=spaced, gaps=gaps), as_recording(y, "y", like, spaced=spaced, gaps=gaps)
+    return as_recording(x, "x", like), as_recording(y, "y", like)
+
+
+def as_unlike_pair(x: SeriesLike, y: SeriesLike, *, gaps: bool = False) -> tuple[Recording, Recording]:
+    """As `as_pair`, for a method that takes any units. One that takes gaps also heeds a time index."""
+    like = _model(x, y) or ()
+    first, second = (as_recording(own, name, spaced=gaps, gaps=gaps) for own, name in ((x, "x"), (y, "y")))
+    return first.in_order_of(like), second.in_order_of(like)
 
 
 def as_arrays(x: SeriesLike, y: SeriesLike) -> tuple[Array, Array]:

@@ -34,6 +34,10 @@ def position_of(wanted: str, names: Sequence[str]) -> int | None:
     return None
 
 
+def with_unit(name: str, unit: str) -> str:
+    return name if unit_in(name) or not unit else f"{name} [{unit}]"
+
+
 def matching_order(names: Sequence[str], model: Sequence[str]) -> list[int]:
     """The order that puts each name where `model` has it. Names that it lacks fill the other places in turn.
 

@@ -10,15 +10,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from warpwise.core.arrays import runs, sample_at
-from warpwise.core.clock import Clock, clock_at_rate, clock_of_times
+from warpwise.core.clock import Clock, SteadyClock, as_rate, clock_of_times
 from warpwise.core.errors import WarpwiseError
+from warpwise.core.long_gaps import SKIPPED, Gap, long_gaps
 from warpwise.core.memory import require_memory
-from warpwise.core.names import matching_order, unit_in
-from warpwise.core.series import TRANSPOSED, checked, marked_wide
+from warpwise.core.names import bare_name, matching_order, unit_in
+from warpwise.core.series import TRANSPOSED, Gapped, checked, marked_wide
 from warpwise.core.types import Array, Json
+from warpwise.core.units import conversion
 
 SHORT_GAP, SHORT_SHARE = 10, 20  # A gap is short up to this many samples, or one in this many if that is more.
-SKIPPED = 1.5  # Rows further apart than this many even steps have a gap between them.
+NOTED_GAPS = 5  # the longest
 
 
 class Column(NamedTuple):
@@ -69,7 +71,7 @@ class Recording:
     Attributes
     ----------
     values : ndarray
-        (time, channels) on even steps. Short gaps are filled in, and long ones are NaN.
+        (time, channels) on even steps of a rising clock. Short gaps are filled in, and long ones are NaN.
     missing : ndarray of bool
         The shape of `values`: True in every gap, filled in or not.
     rows : ndarray
@@ -112,7 +114,7 @@ class Recording:
         length, channels = given.shape
         if rate is not None and time is not None:
             raise WarpwiseError("Give a rate or a time for each row, not both.")
-        clock = clock_at_rate(rate, length) if rate is not None else None
+        clock: Clock | None = SteadyClock(length, 1 / as_rate(rate)) if rate is not None else None
         clock = clock_of_times(time, length) if time is not None else clock or clock_of_index(values)
         self._set(given, clock, _texts(names, "names", channels) or names_of(values), name)
         self.units = _texts(units, "units", channels) or self.units
@@ -166,7 +168,17 @@ class Recording:
 
     @property
     def resampled(self) -> bool:
-        return self.clock is not None and not self.clock.even
+        return self.clock is not None and (self.clock.falls or not self.clock.even)
+
+    @property
+    def forwards(self) -> slice:
+        """What puts the rows in the order of their times."""
+        return self.clock.forwards if self.clock else slice(None, None, 1)
+
+    @property
+    def length(self) -> int:
+        """That of `values`."""
+        return self.clock.last_place + 1 if self.clock else len(self)
 
     @cached_property
     def places(self) -> Array:
@@ -200,14 +212,36 @@ class Recording:
     def notes(self) -> list[str]:
         """All that was skipped, filled in or resampled."""
         notes = list(self.source.notes) if self.source else []
-        left = int(np.isnan(self.rows).sum())
-        if filled := int(np.isnan(self.given).sum()) - left:
+        if self.rows is not self.given and (filled := np.isnan(self.given).sum() - np.isnan(self.rows).sum()):
             notes.append(f"filled {filled} missing value(s) by linear interpolation")
-        if left:
-            notes.append(f"left {left} value(s) missing, in gaps too long to fill")
-        if self.resampled:
-            notes.append(f"uneven clock: interpolated {len(self)} rows onto {len(self.values)} even steps")
+        if self.clock and self.clock.falls:
+            notes.append(f"{self.clock.name} falls, so the rows are taken from the last to the first")
+        if self.clock and not self.clock.even:
+            notes.append(f"uneven clock: interpolated {len(self)} rows onto {self.length} even steps")
+        notes += [f"left missing: {gap}" for gap in self.gaps[:NOTED_GAPS]]
+        if len(self.gaps) > NOTED_GAPS:
+            notes.append(f"left missing: {len(self.gaps) - NOTED_GAPS:,} more gap(s), none longer")
         return notes
+
+    @cached_property
+    def gaps(self) -> list[Gap]:
+        """Those that are too long to fill in, the longest first."""
+        return long_gaps(self)
+
+    def require_whole(self, name: str) -> None:
+        if self.gaps:
+            raise WarpwiseError(
+                f"{self.title or name} has {self.gaps[0]}. That is too long to fill in, and this job cannot leave it "
+                "out. Cut the recording there, choose other columns, or use align."
+            )
+
+    def marked_values(self) -> Array:
+        """`values`, as an array from which `as_recording` can still tell what was filled in."""
+        if self.rows is self.given and not self.resampled:
+            return self.values
+        values = self.values.view(Gapped)
+        values.missing = self.missing
+        return values
 
     def summary(self) -> Json:
         """Say which columns played which part.
@@ -215,7 +249,8 @@ class Recording:
         Returns
         -------
         dict
-            ``file``, ``rows`` and ``notes``, and the names under ``channels``, ``clock``, ``labels`` and ``unused``.
+            ``file``, ``rows``, ``gaps`` and ``notes``, and the names under ``channels``, ``clock``, ``labels`` and
+            ``unused``.
         """
         parts = self.source.parts() if self.source else {"clock": [self.clock.name] if self.clock else [], "unused": []}
         return {
@@ -225,6 +260,7 @@ class Recording:
             "clock": parts["clock"],
             "labels": list(self.labels),
             "unused": parts["unused"],
+            "gaps": [gap._asdict() for gap in self.gaps],
             "notes": self.notes,
         }
 
@@ -248,8 +284,9 @@ class Recording:
         """
         if self.clock is None:
             raise WarpwiseError(f"{self.title or 'The recording'} has no clock, so give its rows instead of times.")
-        self._require_within(time, "times", self.clock.shown)
-        return float(np.interp(time, self.clock.shown, np.arange(len(self))))
+        times = self.clock.shown[self.forwards]
+        self._require_within(time, "times", times)
+        return float(np.interp(time, times, np.arange(len(self))[self.forwards]))
 
     def place_of(self, row: float) -> float:
         """The index in `values` of a fractional row."""
@@ -258,28 +295,48 @@ class Recording:
 
     def rows_of(self, places: Array) -> Array:
         """The fractional rows of indices in `values`."""
-        return np.interp(places, self.places, np.arange(len(self)))
+        return np.interp(places, self.places[self.forwards], np.arange(len(self))[self.forwards])
 
     def filled(self, column: Array) -> Array:
         """A number for each row, with the short gaps among them filled in."""
         lost = np.isnan(column)
         if not lost.any() or lost.all():
             return column
-        filled = np.interp(self.places, self.places[~lost], column[~lost])
-        for start, stop in runs(lost):
-            if stop - start > self.longest_gap:
-                filled[start:stop] = np.nan
+        spans, filled = runs(lost), column.copy()
+        edges = np.setdiff1d(spans - [1, 0], [-1, len(column)])[self.forwards]
+        filled[lost] = np.interp(self.places[lost], self.places[edges], column[edges])
+        for start, stop in spans[np.diff(spans)[:, 0] > self.longest_gap]:
+            filled[start:stop] = np.nan
         return filled
+
+    def of_channels(self, kept: Sequence[int]) -> Recording:
+        """The same recording with only these channels, in this order."""
+        given = np.ascontiguousarray(self.given[:, kept])
+        other = Recording.of_checked(given, self.clock, [self.names[k] for k in kept], self.name)
+        other.units, other.labels, other.source = [self.units[k] for k in kept], self.labels, self.source
+        other.named, other.ordered = self.named, self.ordered
+        return other
 
     def in_order_of(self, names: Sequence[str]) -> Recording:
         """This recording, with each channel that is among the names in the place that it has there."""
         order = matching_order(self.names, names)
-        if not self.named or self.ordered or order == sorted(order):
-            return self
-        given = np.ascontiguousarray(self.given[:, order])
-        other = Recording.of_checked(given, self.clock, [self.names[k] for k in order], self.name)
-        other.units, other.labels, other.source = [self.units[k] for k in order], self.labels, self.source
-        return other
+        return self if not self.named or self.ordered or order == sorted(order) else self.of_channels(order)
+
+    def in_units_of(self, names: Sequence[str], title: str) -> Recording:
+        """This recording, with each channel in the unit that its namesake in the same place has in brackets."""
+        converted = self
+        for k, (own, unit, other) in enumerate(zip(self.names, self.units, names)):
+            if not unit or (factor := conversion(unit, unit_in(other))) == 1 or bare_name(own) != bare_name(other):
+                continue
+            if factor is None:
+                raise WarpwiseError(
+                    f"{self.title or title} has {bare_name(own)!r} in {unit}, where another has it in "
+                    f"{unit_in(other)}, and nothing converts one to the other. Give them all in one unit."
+                )
+            converted = self.of_channels(range(len(self.names))) if converted is self else converted
+            converted.given[:, k] *= factor
+            converted.names[k], converted.units[k] = other if unit_in(own) else own, unit_in(other)
+        return converted
 
     def as_columns(self) -> list[Column]:
         """All that the recording holds, and all else that its source did."""
@@ -296,7 +353,7 @@ class Recording:
 
     @property
     def _steps(self) -> Array:
-        count = round(self.places[-1]) + 1
+        count = self.length
         what = f"Bringing {self.title or 'the recording'} to {count:,} even steps"
         require_memory(8 * count * (2 * len(self.names) + 3), what, "Its clock has a long gap: split it there.")
         return np.arange(count)
@@ -304,14 +361,14 @@ class Recording:
     def _on_even_steps(self, rows: Array) -> Array:
         if not self.resampled:
             return rows
-        steps = self._steps
-        return np.column_stack([np.interp(steps, self.places, channel) for channel in rows.T])
+        steps, places = self._steps, self.places[self.forwards]
+        return np.column_stack([np.interp(steps, places, channel) for channel in rows[self.forwards].T])
 
     def _within_gaps(self, longer_than: float) -> Array:
         """Which even steps lie between two rows that are further apart than this, and are near neither."""
-        steps = self._steps
-        after = np.searchsorted(self.places, steps).clip(1, len(self) - 1)
-        since, until = steps - self.places[after - 1], self.places[after] - steps
+        steps, places = self._steps, self.places[self.forwards]
+        after = np.searchsorted(places, steps).clip(1, len(self) - 1)
+        since, until = steps - places[after - 1], places[after] - steps
         return (since + until > longer_than) & (np.minimum(since, until) > 0.5)
 
 

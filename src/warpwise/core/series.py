@@ -18,6 +18,12 @@ class _Wide(np.ndarray):
     """Marks a series whose many channels are meant."""
 
 
+class Gapped(_Wide):
+    """A recording's values that remember where they were filled in. An array that is made from them does not."""
+
+    missing: Array | None = None
+
+
 def wide(series: SeriesLike) -> SeriesLike:
     """Insist that a series with twenty or more times as many channels as samples is not transposed.
 
@@ -54,20 +60,29 @@ def checked(values: object, name: str, *, gaps: bool = False) -> Array:
     if series.size == 0:
         raise WarpwiseError(f"{name} is empty (shape {series.shape}). It needs at least one sample and one channel.")
     series = series.reshape(len(series), -1)
-    insisted = isinstance(values, _Wide) or _WIDE in getattr(values, "attrs", ())
-    if series.shape[1] >= TRANSPOSED * len(series) and not insisted:
+    if not (isinstance(values, _Wide) or _WIDE in getattr(values, "attrs", ())):
+        require_upright(*series.shape, name)
+    require_in_range(series, name, gaps=gaps)
+    return series
+
+
+def require_upright(samples: int, channels: int, name: str) -> None:
+    if channels >= TRANSPOSED * samples:
         raise WarpwiseError(
-            f"{name} has {len(series)} samples of {series.shape[1]} channels, so it is probably transposed. Time runs "
-            "down the rows: transpose it. If the shape is right, insist with warpwise.wide(series), or --wide."
+            f"{name} has {samples} samples of {channels} channels, so it is probably transposed. Time runs down the "
+            "rows: transpose it. If the shape is right, insist with `wide`."
         )
-    peak = np.fmax.reduce(np.abs(series), axis=None, initial=0) if gaps else np.abs(series).max()
+
+
+def require_in_range(series: Array, name: str, *, gaps: bool = False) -> None:
+    largest, least = (np.fmax, np.fmin) if gaps else (np.maximum, np.minimum)
+    peak = max(largest.reduce(series, axis=None, initial=0), -least.reduce(series, axis=None, initial=0))
     if not peak < np.inf:
         sample, channel = np.argwhere(np.isinf(series) if gaps else ~np.isfinite(series))[0]
         fault = "NaN" if np.isnan(series[sample, channel]) else "infinity"
         raise WarpwiseError(f"{name} has {fault} at sample {sample}, channel {channel}. Fill it in or cut it out.")
     if peak > LARGEST or 0 < peak < SMALLEST:
         raise WarpwiseError(f"{name} peaks at {peak:.3g}, outside {SMALLEST:g} to {LARGEST:g}. Give it in other units.")
-    return series
 
 
 def as_numbers(values: object, name: str) -> Array:

@@ -69,7 +69,7 @@ def dtw(x: SeriesLike, y: SeriesLike, *, band: int | None = None, open_ends: boo
     require_same_channels(x, y, "DTW")
     band = as_band(band)
     if open_ends and band is not None:
-        raise WarpwiseError("A band follows the diagonal between the ends, so it cannot go with open ends. Drop one.")
+        raise WarpwiseError("A `band` follows the diagonal, so it cannot go with `open_ends`. Drop one.")
     path = shared_path(x, y) if open_ends else Sweep(x, y, band).path()
     return DtwAlignment(first, second, path, band, bool(open_ends)).between_rows()
 

@@ -152,7 +152,7 @@ def as_nu(nu: object) -> float | None:
     if isinstance(nu, str) and nu == "auto":
         return None
     if isinstance(nu, bool) or not isinstance(nu, numbers.Real) or not 0 <= float(nu) < np.inf:
-        raise WarpwiseError(f"nu must be 'auto' or a finite number, 0 or more, not {nu!r}.")
+        raise WarpwiseError(f"`nu` must be 'auto' or a finite number, 0 or more, not {nu!r}.")
     return float(nu)
 
 

@@ -1,172 +1,223 @@
 """Clock columns: telling them from channels, reading them, and writing their times back."""
 
-import re
+from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from warpwise.core.clock import Clock, Kind, unix_unit
-from warpwise.core.names import folded
+from warpwise.core.clock import DROPPED, Clock, Kind, SteadyClock, unix_unit
 from warpwise.core.types import Array
-from warpwise.io import cells
+from warpwise.io.counters import counted
+from warpwise.io.dates import DAY, Times
+from warpwise.io.headings import Heading, heading_of
 from warpwise.io.table import Column
 
-_TIMES = r"time|times|timestamps?|stamp|datetime|date|clock|elapsed|epoch|zeit|uhrzeit|temps|tiempo|tempo|tijd|czas"
-_COUNTS = r"frames?|samples?|index|idx|rows?|unnamed|ticks?|counter|nr|no|n|i"
-_UNITS = {  # in seconds
-    r"s|secs?|seconds?": 1.0, r"ms|msec|millis|milliseconds?": 1e-3, r"us|μs|usec|micros|microseconds?": 1e-6,
-    r"ns|nanos|nanoseconds?": 1e-9, r"min|minutes?": 60.0, r"h|hours?": 3600.0,
-}  # fmt: skip
+STATED_NAME = "time [s]"  # for a clock that a header gives
+GLANCE = 64  # rows, within which nearly every signal shows that it is no clock
+STRAY, STRAY_AT_A_GLANCE = 0.05, 0.3  # the steps that may go against the others, as a share of them
+SHORT_COUNT = 4  # A counter that wraps sooner, as a sub-frame's may, turns as often as a signal.
+SERIAL_DATES, FINEST_IN_DAYS = (2e4, 8e4), 5e-5  # a spreadsheet's: the years 1954 to 2119, and steps of four seconds
+FINE_STEP = 0.5  # Only seconds run so fine.
+JITTER, JITTERED = 0.6, 0.9  # A clock's steps lie within the first share of the usual one, for the second of them.
+RATE_CHANGE = 0.03  # between quarters of the rows
+FEWEST_STEPS = 8
+ANTICORRELATED = -0.25  # of a step with the next. It is -0.5 for late stamps, and 0 for steps that add up.
+EVENLY = ", or name the column in `labels` to take the rows as evenly spaced"
+
+
+class Claim(IntEnum):
+    """Why a column is taken for a clock, the strongest reason first."""
+
+    TIME = 0
+    AXIS = 1  # depth, distance, age and the like
+    STEADY = 2  # It rises steadily, or has a name that is also a signal's.
+    COUNT = 3
 
 
 class ColumnClock(Clock):
-    """A column of times or of row numbers.
-
-    `origin` is the moment that dates count from. `spelling` is how to write them back, where day and month could be
-    either way round.
-    """
-
-    def __init__(self, column: Column, times: Array, origin: pd.Timestamp | None, spelling: str | None) -> None:
-        self.column, self.times, self.origin, self.spelling = column, times, origin, spelling
-        kind: Kind = "numbers" if column.kind != "time" else "times of day" if origin is None else "dates"
-        super().__init__(times, self._stated_unit(), name=column.name, kind=kind, began=self._began())
+    def __init__(self, column: Column, read: Times, claim: Claim) -> None:
+        self.column, self.read, self.claim = column, read, claim
+        self.heading = heading_of(column.name, column.unit)
+        self.times = read.seconds
+        if not (known := np.isfinite(self.times)).all():
+            self.times = np.interp(np.arange(len(known)), np.flatnonzero(known), self.times[known])
+        kind: Kind = "numbers" if column.kind != "time" else "times of day" if read.origin is None else "dates"
+        super().__init__(self.times, self._stated_unit(), name=column.name, kind=kind, began=self._began())
 
     @property
     def axis(self) -> str:
-        return "row" if self.name.isdigit() and self.counts_rows else super().axis
+        return "row" if self.name.isdigit() and self.claim == Claim.COUNT else super().axis
 
     @cached_property
-    def counts_rows(self) -> bool:
-        words = _words(self.column.name)
-        if self.column.kind == "time" or _has(words, _TIMES + "|t"):
-            return False
-        return _has(words, _COUNTS) or bool(np.median(np.diff(self.times)) == 1)
+    def ticks(self) -> int:
+        """How often it moves."""
+        return int(np.count_nonzero(np.diff(self.times)))
+
+    @cached_property
+    def as_written(self) -> bool:
+        """False for a counter whose wraps were undone."""
+        if self.claim != Claim.COUNT:
+            return True
+        return np.array_equal(self.times, self.column.parsed[0])
 
     def _stated_unit(self) -> float | None:
         """The unit in seconds, where the file says or shows it."""
         if self.column.kind == "time":
             return 1.0
-        words = _words(f"{self.column.name} {self.column.unit}")
-        for pattern, unit in _UNITS.items():
-            if _has(words, pattern):
-                return unit
-        step = np.diff(self.times).mean()
-        if 2e4 < self.times[0] < 8e4 and step < 5e-5:
-            return 86400.0  # a spreadsheet's serial dates
-        fine = not self.counts_rows and step < 0.5  # Only seconds run so fine.
-        return unix_unit(self.times) or (1.0 if fine else None)
+        if self.claim == Claim.COUNT or self.heading.axis or self.heading.signal:
+            return None
+        step = abs(self.times[-1] - self.times[0]) / (len(self.times) - 1)
+        serial = SERIAL_DATES[0] < self.times[0] < SERIAL_DATES[1] and step < FINEST_IN_DAYS
+        return self.heading.seconds or (DAY if serial else unix_unit(self.times) or (1.0 if step < FINE_STEP else None))
 
     def _began(self) -> float | None:
-        """The Unix time of the first row, where the clock tells it."""
-        if self.origin is not None:
-            return None if self.spelling else self.origin.timestamp() + float(self.times[0])
-        unit = unix_unit(self.times)
-        return float(self.times[0]) * unit if unit else None
+        """The Unix time of the earliest row, where the clock tells it."""
+        if self.read.origin is not None:
+            return None if self.read.spelling else self.read.origin.timestamp() + self.earliest
+        unit = unix_unit(self.times) if self.claim != Claim.COUNT else None
+        return self.earliest * unit if unit else None
+
+    def require_order(self, blank_rows: Array | None, may_fall: bool) -> "ColumnClock":
+        """With rows that hold only an event put between their neighbours, since their stamps come from elsewhere."""
+        seconds, steps = self.read.seconds, np.diff(self.times)
+        may_fall = may_fall or self.claim == Claim.AXIS or self.began is not None or self.kind == "dates"
+        direction = -1 if may_fall and np.sum(steps < 0) > np.sum(steps > 0) else 1
+        if blank_rows is not None and (direction * steps <= 0).any():
+            seconds = _without_strays(direction * self.times, blank_rows) * direction
+            return ColumnClock(self.column, self.read._replace(seconds=seconds), self.claim).require_order(
+                None, may_fall
+            )
+        known = np.flatnonzero(np.isfinite(seconds))
+        if (back := direction * np.diff(seconds[known]) < 0).any():
+            what = "is earlier than the time before it" if direction > 0 else "rises where the others fall"
+            raise self.column.fault(known[back.argmax() + 1], f"{what}. Sort the rows{EVENLY}")
+        if self.claim != Claim.COUNT and (known[0] > 0 or known[-1] < len(seconds) - 1):
+            raise self.column.fault(0 if known[0] else len(seconds) - 1, f"is no time. Mend that row{EVENLY}")
+        return self
+
+    @cached_property
+    def _first_whole(self) -> int | None:
+        """The first cell, if the column has whole numbers that floats would round."""
+        cells = self.column.cells
+        if self.kind != "numbers" or abs(self.times[0]) < 2**53 or not str(cells[0]).isdecimal():
+            return None
+        return int(cells[0])
+
+    @property
+    def carried(self) -> Array:
+        """The times as they are interpolated to another clock, for `written` to take."""
+        if self._first_whole is None:
+            return self.times
+        elapsed = np.array([int(c) - self._first_whole if str(c).isdecimal() else np.nan for c in self.column.cells])
+        return np.where(np.isnan(elapsed), self.times - self.times[0], elapsed)
 
     def written(self, times: Array) -> Array:
-        """Times of this clock, in the way that the file gives them."""
-        if self.column.kind != "time":
+        """Carried times, in the way that the file gives them."""
+        if self._first_whole is not None:
+            return np.array([self._first_whole + round(t) if t == t else None for t in times.tolist()], object)
+        if self.kind == "numbers":
             return times
-        if self.origin is not None:
-            stamps = self.origin + pd.to_timedelta(times, "s").round("us")
-            return (stamps.strftime(self.spelling) if self.spelling else stamps).to_numpy(object)
+        if self.read.origin is not None:
+            finest = "ns" if (np.rint(1e9 * self.times[:GLANCE]) % 1000).any() and np.ptp(self.times) < 1e6 else "us"
+            stamps = self.read.origin + pd.to_timedelta(np.rint(1e9 * times), "ns").round(finest)
+            return (stamps.strftime(self.read.spelling) if self.read.spelling else stamps).to_numpy(object)
         micro = np.rint(np.nan_to_num(times) * 1e6).astype(np.int64)
         text = [f"{t // 3_600_000_000:02}:{t // 60_000_000 % 60:02}:{t % 60_000_000 / 1e6:09.6f}" for t in micro]
         return np.where(np.isnan(times), "", text).astype(object)
 
 
-def as_clock(column: Column, first: bool, alone: bool) -> ColumnClock | None:
-    """The column as a clock, if it is one. `first` and `alone` say where it stands among the columns of values."""
+def _without_strays(times: Array, blank: Array) -> Array:
+    rows = np.arange(len(times))
+    before = np.maximum.accumulate(np.where(blank, -np.inf, times))
+    after = np.minimum.accumulate(np.where(blank, np.inf, times)[::-1])[::-1]
+    stray = blank & ((times <= before) | (times >= after) | (times < np.maximum.accumulate(np.minimum(times, after))))
+    return np.interp(rows, rows[~stray], times[~stray])
+
+
+def steady(length: int, rate: float, start: float = 0.0, began: float | None = None) -> Clock:
+    """The clock that a header states by its rate."""
+    return SteadyClock(length, 1 / rate, start, name=STATED_NAME, began=began)
+
+
+def stated(seconds: Array, began: float | None = None) -> Clock:
+    return Clock(seconds, 1.0, name=STATED_NAME, began=began)
+
+
+def by_counter(column: Column, rate: float, began: float | None = None) -> Clock:
+    """A header's rate, with the gaps that a counter shows."""
+    counts = counted(column.floats(), named=True)
+    if counts is None or (np.diff(counts) == 1).all():
+        return steady(len(column.cells), rate, began=began)
+    return stated((counts - counts[0]) / rate, began)
+
+
+def as_clock(column: Column, first: bool, insisted: bool = False) -> ColumnClock | None:
+    """The column as a clock, if it could be one. `first` says whether it stands before all other columns of values."""
     if column.kind == "text" or len(column.cells) < 2:
         return None
-    words = _words(column.name)
-    certain = column.kind == "time" or (
-        _has(words[:1], _TIMES) and all(_has([w], "|".join([_TIMES, *_UNITS])) for w in words)
-    )
-    if not certain and column.parsed[1] is not None:
-        return None
-    times, origin, spelling = read_times(column) if column.kind == "time" else (column.numbers, None, None)
-    known = np.flatnonzero(np.isfinite(times))
-    steps = np.diff(times[known])
-    if not steps.any():
-        return None
-    if not certain and (2 * len(known) < len(times) or not _runs_like_a_clock(times[known], words, first, alone)):
-        return None
-    if steps.min() < 0:
-        raise column.fault(
-            known[np.argmax(steps < 0) + 1], f"is earlier than the time before it. Sort the rows, or {ignore(column)}"
+    if column.kind == "time":
+        read = column.times(EVENLY)
+        return (
+            ColumnClock(column, read, Claim.TIME)
+            if np.fmax.reduce(read.seconds) > np.fmin.reduce(read.seconds)
+            else None
         )
-    if known[0] > 0 or known[-1] < len(times) - 1:
-        raise column.fault(0 if known[0] else len(times) - 1, f"is no time. Mend that row, or {ignore(column)}")
-    return ColumnClock(column, np.interp(np.arange(len(times)), known, times[known]), origin, spelling)
+    heading = heading_of(column.name, column.unit)
+    insisted = insisted or heading.only_time
+    if not insisted and (heading.signal or column.parsed[1] is not None or _is_plainly_a_signal(column.parsed[0])):
+        return None
+    values = np.asarray(column.numbers(EVENLY), float)
+    known = values[np.isfinite(values)]
+    if not len(known) or known.min() == known.max():
+        return None
+    claim = Claim.AXIS if heading.axis else Claim.TIME
+    if not (heading.time or heading.axis or heading.perhaps_time or unix_unit(known)):
+        if (counts := counted(values, heading.counts)) is not None:
+            return ColumnClock(column, Times(counts), Claim.COUNT)
+        claim = Claim.COUNT if heading.counts else claim
+    if insisted:
+        return ColumnClock(column, Times(values), claim)
+    found = _claim(known, heading, first, column.name.isdigit()) if 2 * len(known) >= len(values) else None
+    return None if found is None else ColumnClock(column, Times(values), found)
 
 
-def _runs_like_a_clock(times: Array, words: list[str], first: bool, alone: bool) -> bool:
+def _is_plainly_a_signal(values: Array) -> bool:
+    head = values[:GLANCE]
+    ups, downs = np.count_nonzero(head[1:] > head[:-1]), np.count_nonzero(head[1:] < head[:-1])
+    turns = min(ups, downs) > max(STRAY_AT_A_GLANCE * max(ups, downs), 2)
+    return bool(turns and not (head[0] % 1 == 0 and np.ptp(head) < SHORT_COUNT))
+
+
+def _claim(times: Array, heading: Heading, first: bool, unnamed: bool) -> Claim | None:
     steps = np.diff(times)
-    ups, downs, usual = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0), np.median(steps)
-    if min(ups, downs) > 0.05 * max(ups, downs) or ups + downs < 2:
-        return False
-    if _has(words, f"{_TIMES}|ts") or (len(words) == 1 and _has(words, "|".join(_UNITS))):
-        return True
-    if ups > downs and (_has(words, "t") or (len(words) == 1 and _has(words, _COUNTS))):  # T may be a temperature.
-        return True
-    # Without a telling name, only Unix times or regularity give a clock away.
-    return not alone and bool(unix_unit(times) or (not downs and usual > 0 and _regular(steps, usual, first)))
+    ups, downs = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    if min(ups, downs) > STRAY * max(ups, downs) or ups + downs < 2:
+        return None
+    if heading.time or unix_unit(times):
+        return Claim.TIME if ups > downs or unix_unit(times) else None
+    if heading.axis:
+        return Claim.AXIS if 2 * (ups + downs) > len(steps) else None
+    if heading.counts:
+        return Claim.COUNT if ups > downs else None
+    if heading.perhaps_time and heading.seconds and _is_steady(steps, True, True):
+        return Claim.TIME
+    if downs or not (heading.perhaps_time or _is_steady(steps, first, unnamed)):
+        return None
+    return Claim.COUNT if np.median(steps) == 1 and not heading.perhaps_time else Claim.STEADY
 
 
-def is_time_label(column: Column) -> bool:
-    """A column that tells the time but is no clock: one that never moves, or one part of a date spread over several."""
-    parts = [
-        c
-        for c in column.table.columns
-        if re.fullmatch(r"year|month|day|hour|min(ute)?|(milli)?sec(ond)?", folded(c.name))
-    ]
-    stuck = column.parsed[1] is None and len(np.unique(column.parsed[0])) == 1
-    return (len(parts) > 2 and column in parts) or (stuck and _has(_words(column.name), f"{_TIMES}|ts"))
-
-
-def ignore(column: Column) -> str:
-    return f"take the rows as evenly spaced with --labels {column.name!r}"
-
-
-def _regular(steps: Array, usual: float, first: bool) -> bool:
+def _is_steady(steps: Array, first: bool, unnamed: bool) -> bool:
+    """A clock jitters about one rate, whereas a rising signal speeds up and slows down, and its changes add up."""
+    usual = np.median(steps)
     if np.ptp(steps) <= 1e-6 * usual:
         return True
-    if not first or len(steps) < 8 or np.mean(np.abs(steps / usual - 1) < 0.6) < 0.9:
+    if not first or usual <= 0 or len(steps) < FEWEST_STEPS or np.mean(np.abs(steps / usual - 1) < JITTER) < JITTERED:
         return False
-    # A clock jitters about one rate, whereas a rising signal speeds up and slows down.
-    rates = [np.mean(part[part < 1.9 * usual]) for part in np.array_split(steps, 4) if part.min() < 1.9 * usual]
-    return bool(
-        np.ptp(rates) < max(0.03 * usual, 4 * np.std(np.diff(steps[steps < 1.9 * usual])) / np.sqrt(len(steps) / 4))
-    )
-
-
-def read_times(column: Column) -> tuple[Array, pd.Timestamp | None, str | None]:
-    """A column of dates or times of day, as a Clock's times, origin and spelling."""
-    text = list(column.cells)
-    present = np.array([not cells.is_missing(cell) for cell in text])
-
-    def misfit(reading: tuple[Array, object]) -> tuple[int, int, bool, float]:
-        """Of two readings of a date, the right one reads more rows, steps back less, jumps less, and spans less."""
-        known = reading[0][np.isfinite(reading[0])]
-        steps = np.diff(np.unique(known))
-        jumps = len(steps) > 1 and steps.max() > 5 * np.median(steps)
-        return -len(known), int(np.sum(np.diff(known) < 0)), bool(jumps), round(float(steps.sum()), 3)
-
-    readings = sorted(cells.to_seconds(text), key=misfit)
-    seconds, origin = readings[0]
-    if (unread := present & np.isnan(seconds)).any():
-        advice = f"Write times as 2024-03-05 14:00:00.5, or {ignore(column)}"
-        raise column.fault(int(unread.argmax()), f"is not a time that can be read. {advice}")
-    either = origin != readings[-1][1] and misfit(readings[0]) == misfit(readings[-1])
-    mark = re.search(r"[-/.]", text[int(present.argmax())])
-    return seconds, origin, f"%m{mark[0]}%d{mark[0]}%Y %H:%M:%S.%f" if either and mark else None
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", folded(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
-
-
-def _has(words: list[str], pattern: str) -> bool:
-    return any(re.fullmatch(pattern, word) for word in words)
+    steps = steps[steps < DROPPED * usual]
+    rates = [part.mean() for part in np.array_split(steps, 4)]
+    if np.ptp(rates) >= max(RATE_CHANGE * usual, 4 * np.std(np.diff(steps)) / np.sqrt(len(steps) / 4)):
+        return False
+    changes = steps - steps.mean()
+    exact = np.mean(np.abs(steps / usual - 1) < 1e-6) >= JITTERED
+    return bool(unnamed or exact or changes[1:] @ changes[:-1] < ANTICORRELATED * (changes @ changes))

@@ -9,6 +9,7 @@ from warpwise.core.errors import WarpwiseError
 from warpwise.core.writing import Writer
 
 TABLES = (".csv", ".tsv", ".txt", ".xlsx")
+LONGEST_NUMBER = 10**15  # A workbook keeps fifteen digits, so longer whole numbers go in as text.
 
 
 def table_writer(columns: Mapping[str, ArrayLike]) -> Writer:
@@ -20,7 +21,8 @@ def table_writer(columns: Mapping[str, ArrayLike]) -> Writer:
         workbook = file.suffix == ".xlsx"
         table = pd.DataFrame(dict(columns)).rename(columns=_inert)
         for k in range(table.shape[1]):
-            if table.dtypes.iloc[k].kind not in "biuf":
+            kind = table.dtypes.iloc[k].kind
+            if kind not in "biuf" or (workbook and kind in "iu" and table.iloc[:, k].abs().max() >= LONGEST_NUMBER):
                 table.isetitem(k, table.iloc[:, k].astype(object).map(lambda cell: _inert(cell, workbook)))
         if workbook:
             if len(table) >= 1 << 20 or table.shape[1] > 1 << 14:
@@ -41,6 +43,9 @@ def _inert(cell: object, workbook: bool = True) -> object:
     from warpwise.io.cells import is_number
 
     if not isinstance(cell, str):
-        return str(cell) if getattr(cell, "tzinfo", None) else cell  # Workbooks have no time zones.
+        # Workbooks have no time zones, and round times to milliseconds.
+        finer = getattr(cell, "microsecond", 0) % 1000 > 0 or getattr(cell, "nanosecond", 0) > 0
+        long = isinstance(cell, int) and abs(cell) >= LONGEST_NUMBER
+        return str(cell) if getattr(cell, "tzinfo", None) or finer or long else cell
     cell = ILLEGAL_CHARACTERS_RE.sub(" ", cell) if workbook else cell
     return f"'{cell}" if len(cell) > 1 and cell[0] in "=+-@\t\r" and not is_number(cell) else cell

@@ -1,31 +1,79 @@
-"""A file as a recording: which columns are its clock, its channels and its labels."""
+"""A file as a recording."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
+from warpwise.core.clock import as_rate
 from warpwise.core.errors import WarpwiseError
-from warpwise.core.recording import SKIPPED, Recording
-from warpwise.core.series import checked, marked_wide
+from warpwise.core.recording import Recording
+from warpwise.core.series import require_in_range, require_upright
 from warpwise.core.types import File
-from warpwise.io.clock import as_clock, ignore, is_time_label
+from warpwise.io.choosing import Name, Names, listed, matching, required, required_one
+from warpwise.io.clock import EVENLY, ColumnClock
+from warpwise.io.files import split_source
+from warpwise.io.formats import contents_of, ucr
+from warpwise.io.roles import Choice, Roles, roles_of
 from warpwise.io.source import TableSource, as_given
-from warpwise.io.table import Column, Table, read_table
+from warpwise.io.streams import merged
+from warpwise.io.table import Column, Contents, Opening
 
-Names = Sequence[str | int]
+# A clock whose gaps would take more steps than both of these has a wild time in it.
+WILD_STEPS, WILD_TIMES_ROWS = 1_000_000, 100
 
 
-def read(file: File, *, columns: Names | None = None, labels: Names = (), wide: bool = False) -> Recording:
-    """Read a CSV, TSV, whitespace, xlsx, npy or mat file.
+class Asked(NamedTuple):
+    """The options of `read`."""
+
+    columns: Names | None = None
+    labels: Names = ()
+    wide: bool = False
+    clock: Name | None = None
+    rate: float | None = None
+
+    def contents(self, source: File) -> Contents:
+        file, part = split_source(source)
+        if archive := ucr.read(file, ()):
+            raise WarpwiseError(
+                f"{file} holds {len(archive.series):,} series, one on each line. Give it where a collection is taken."
+            )
+        return contents_of(Opening(file, part, self.wide, bool(listed(self.columns))))
+
+    def choice(self, columns: Sequence[Column], title: str) -> Choice:
+        return Choice(
+            required(self.columns, columns, title),
+            required(self.labels, columns, title),
+            None if self.clock is None else required_one(self.clock, columns, title),
+            None if self.rate is None else as_rate(self.rate),
+        )
+
+
+def read(
+    file: File,
+    *,
+    columns: Names | None = None,
+    labels: Names = (),
+    clock: Name | None = None,
+    rate: float | None = None,
+    wide: bool = False,
+) -> Recording:
+    """Read a table, or a file as an instrument wrote it. The manual's page on files lists the formats.
 
     Parameters
     ----------
     file : path
-        A sheet or a variable may follow a colon, as in ``trial.mat:knee``.
+        A stream, a sheet or a variable may follow a colon, as in ``walk.c3d:points`` or ``trial.mat:knee``. Otherwise
+        streams at several rates are all put on the fastest one's clock.
     columns : sequence of str or int, optional
         The channels, by name or by number from 0. By default, every column that is neither a clock nor a label.
     labels : sequence of str or int
         Numeric columns that are codes.
+    clock : str or int, optional
+        The column that orders and spaces the rows, such as a depth. By default the file shows which it is.
+    rate : float, optional
+        Samples a second, in place of any times in the file. A counter, or `clock`, then counts samples.
     wide : bool
         Insist that a table with far more columns than rows is not transposed.
 
@@ -38,83 +86,89 @@ def read(file: File, *, columns: Names | None = None, labels: Names = (), wide: 
     WarpwiseError
         If the file cannot be read or is ambiguous. The message gives the line and the cell.
     """
-    table = read_table(file)
-    return recording_of(table, columns, [table.require(name) for name in _listed(labels)], wide)
+    asked = Asked(columns, labels, wide, clock, rate)
+    return recording_of(asked.contents(file), split_source(file)[0], asked)
 
 
-def recording_of(table: Table, columns: Names | None, labels: list[Column], wide: bool = False) -> Recording:
-    chosen = [table.require(name) for name in _listed(columns or ())]
-    valued = [column for column in table.columns if column.kind != "text"]
-    clocks = []
-    for column in valued:
-        # A chosen column is a clock only if its name or its dates say so, however evenly it rises.
-        clock = (
-            None
-            if column in labels or (column.kind == "number" and is_time_label(column))
-            else as_clock(column, column is valued[0], len(valued) == 1 or column in chosen)
+def columns_of(contents: Contents) -> list[Column]:
+    return [column for table in contents.streams for column in table.columns]
+
+
+def recording_of(contents: Contents, file: Path, asked: Asked) -> Recording:
+    title = str(file)
+    if contents.members:
+        raise WarpwiseError(
+            f"{title} holds {len(contents.members)} recordings. Give it where a collection is taken, or name one, "
+            f"as in {file.name}:{contents.others[0]}."
         )
-        if clock:
-            clocks.append(clock)
-    # Times count before row numbers, and fine ones before coarse.
-    clocks.sort(key=lambda clock: (clock.counts_rows, -np.count_nonzero(np.diff(clock.times))))
-    timing = [clock.column for clock in clocks]
-    for column in chosen:
-        if column in timing or column in labels or column.kind != "number":
-            part = "the clock" if column in timing else "a label"
-            raise WarpwiseError(
-                f"{table.file}: column {column.name!r} is {part}, so it cannot be a channel. Choose others."
-            )
-    rest = [column for column in table.columns if column not in timing and column not in chosen]
-    labels = [
-        column
-        for column in rest
-        if column in labels or column.kind != "number" or _is_sparse(column) or is_time_label(column)
-    ]
-    channels = chosen or [column for column in rest if column not in labels]
+    choice = asked.choice(columns_of(contents), title)
+    wanted = {*choice.channels, *choice.labels}
+    tables = [table for table in contents.streams if not choice.channels or not wanted.isdisjoint(table.columns)]
+    if len(tables) > 1 and (choice.rate or choice.clock):
+        raise WarpwiseError(f"{title} has several streams, and `clock` and `rate` suit one. Name it as FILE:STREAM.")
+    streams = [roles_of(table, choice, title) for table in tables]
+    channels = list(choice.channels) or [column for own in streams for column in own.having("channel")]
     if not channels:
-        raise WarpwiseError(f"{table.file} has no channels: each of its columns is a clock or a label.")
-    recording = _recording(TableSource(table, channels, clocks, labels), wide)
-    recording.ordered = bool(chosen)
+        raise WarpwiseError(f"{title} has no channels: each of its columns is a clock or a label.")
+    roles = streams[0]
+    if len(streams) > 1 or (contents.events and roles.clock and roles.clock.step):
+        table, carried = merged(streams, contents.events, title)
+        roles, channels = roles_of(table, Choice(), title), [carried[column] for column in channels]
+    recording = _recording(roles, channels, file, asked.wide)
+    recording.ordered = bool(choice.channels)
     return recording
 
 
-def read_pair(
-    files: tuple[File, File], columns: tuple[Names, Names], labels: Names, wide: bool
-) -> tuple[Recording, Recording]:
-    """Two files, or two choices of columns from one. Each of `labels` need be in only one of them."""
-    tables = {file: read_table(file) for file in dict.fromkeys(files)}
-    for name in labels:
-        if not any(table.find(name) for table in tables.values()):
-            tables[files[1]].require(name)
-    x, y = (
-        recording_of(tables[file], chosen, [found for name in labels if (found := tables[file].find(name))], wide)
-        for file, chosen in zip(files, columns)
-    )
+def _recording(roles: Roles, channels: list[Column], file: Path, wide: bool) -> Recording:
+    if not wide:
+        require_upright(len(roles.table), len(channels), str(file))
+    given = np.empty((len(roles.table), len(channels)))
+    for k, column in enumerate(channels):
+        given[:, k] = column.numbers(", or name the column in `labels`")
+    require_in_range(given, str(file), gaps=True)
+    recording = Recording.of_checked(given, roles.clock, [column.name for column in channels], file.name)
+    recording.named, recording.source = roles.table.named, TableSource(str(file), roles)
+    recording.units = [column.unit for column in channels]
+    recording.labels = {column.name: as_given(column) for column in roles.having("label")}
+    if recording.length > max(WILD_STEPS, WILD_TIMES_ROWS * len(recording)):
+        jumps = np.abs(np.diff(recording.places))
+        what = (
+            f"comes after a gap of {jumps.max() - 1:,.0f} samples, far longer than the recording. Split the file there"
+        )
+        if isinstance(roles.clock, ColumnClock):
+            raise roles.clock.column.fault(int(jumps.argmax()) + 1, what + EVENLY)
+        raise WarpwiseError(f"{file}, row {jumps.argmax() + 1} {what}.")
+    return recording
+
+
+def read_pair(files: tuple[File, File], asked: tuple[Asked, Asked]) -> tuple[Recording, Recording]:
+    """Two files, or two choices of columns from one.
+
+    A label or a clock that is given for both need be in only one. A rate that is given for both is for the one that has
+    none of its own, if the other has.
+    """
+    first = asked[0].contents(files[0])
+    both = first, first if files[1] == files[0] else asked[1].contents(files[1])
+    paths = [split_source(file)[0] for file in files]
+
+    def fitting(k: int) -> Asked:
+        def only_in_other(name: Name) -> bool:
+            return not matching(name, columns_of(both[k])) and bool(matching(name, columns_of(both[1 - k])))
+
+        own = asked[k]._replace(labels=[name for name in listed(asked[k].labels) if not only_in_other(name)])
+        shared = own.clock is not None and own.clock == asked[1 - k].clock
+        return own._replace(clock=None) if shared and only_in_other(own.clock or 0) else own
+
+    options = [fitting(0), fitting(1)]
+    if asked[0].rate and asked[0].rate == asked[1].rate:
+        timed = [_has_rate(*own) for own in zip(both, paths, options)]
+        options = [own._replace(rate=None) if has and not all(timed) else own for own, has in zip(options, timed)]
+    x, y = (recording_of(*own) for own in zip(both, paths, options))
     return x, y
 
 
-def _recording(source: TableSource, wide: bool) -> Recording:
-    values = np.column_stack([column.numbers for column in source.channels])
-    given = checked(marked_wide(values) if wide else values, source.name, gaps=True)
-    clock, names = next(iter(source.clocks), None), [column.name for column in source.channels]
-    recording = Recording.of_checked(given, clock, names, source.table.file.name)
-    recording.named, recording.source = source.table.named, source
-    recording.units = [column.unit.strip("[]()") or unit for column, unit in zip(source.channels, recording.units)]
-    recording.labels = {column.name: as_given(column) for column in source.labels}
-
-    if clock and not clock.even and (jumps := np.diff(clock.places)).max() > recording.longest_gap + SKIPPED:
-        what = f"comes after a gap of {jumps.max() - 1:,.0f} samples, too long to bridge. Split the file there, or "
-        raise clock.column.fault(int(jumps.argmax()) + 1, what + ignore(clock.column))
-    for k in np.flatnonzero(np.isnan(given).any(0)):
-        source.require_short_gaps(source.channels[k], recording.longest_gap)
-    return recording
-
-
-def _is_sparse(column: Column) -> bool:
-    """A note or an event marker, such as a sampling rate written once."""
-    values, bad = column.parsed
-    return bad is None and len(values) > 2 and np.isfinite(values).sum() <= max(1, len(values) // 50)
-
-
-def _listed(names: Names | str | int) -> Names:
-    return [names] if isinstance(names, str | int) else names
+def _has_rate(contents: Contents, file: Path, asked: Asked) -> bool:
+    try:
+        return recording_of(contents, file, asked._replace(rate=None)).step is not None
+    except WarpwiseError:  # A rate may be just what mends it.
+        return False

@@ -1,80 +1,80 @@
 """The table behind a recording, kept so that an export can give back every column as the file had it."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from warpwise.core import recording as core
-from warpwise.core.errors import WarpwiseError
 from warpwise.core.types import Array
 from warpwise.io.clock import ColumnClock
-from warpwise.io.table import Column, Table
+from warpwise.io.roles import LONGEST_EXACT, Roles
+from warpwise.io.table import Column, Part
 
 MOST_CODES = 20  # An unused column of no more whole numbers than this is taken for codes.
 
 
 @dataclass(eq=False)
 class TableSource:
-    table: Table
-    channels: list[Column]
-    clocks: list[ColumnClock]  # the first is the one that counts
-    labels: list[Column]
-
-    @property
-    def name(self) -> str:
-        return str(self.table.file)
+    name: str
+    roles: Roles
 
     @property
     def notes(self) -> list[str]:
-        return self.table.notes
+        return self.roles.table.notes + self.roles.notes
 
     def parts(self) -> dict[str, list[str]]:
-        timing = [clock.column for clock in self.clocks]
-        unused = [column for column in self.table.columns if column not in (*self.channels, *self.labels, *timing)]
-        return {"clock": [column.name for column in timing], "unused": [column.name for column in unused]}
+        roles = self.roles
+        timing = [column.name for column in {**roles.clocks, **dict.fromkeys(roles.having("clock"))}]
+        stated = [roles.clock.name] if roles.clock and not timing else []
+        return {"clock": timing or stated, "unused": [column.name for column in roles.having("unused")]}
+
+    def with_labels(self, names: Collection[str]) -> "TableSource":
+        codes: dict[Column, Part] = {column: "label" for column in self.roles.table.columns if column.name in names}
+        return replace(self, roles=self.roles._replace(parts=self.roles.parts | codes))
 
     def columns(self, recording: core.Recording) -> list[core.Column]:
-        clocks, found = {clock.column: clock for clock in self.clocks}, []
-        for column, given in zip(self.table.columns, self._given):
-            if column in clocks:
-                found.append(core.Column(column.name, given, clocks[column].times, written=clocks[column].written))
-            elif column in self.channels:
-                found.append(core.Column(column.name, given, recording.filled(column.numbers)))
-            elif column in self.labels or not _is_measurement(column):
-                found.append(core.Column(column.name, given, given, is_label=True))
+        roles, found = self.roles, []
+        for column, given in zip(roles.table.columns, self._given):
+            if (clock := roles.clocks.get(column)) and clock.as_written:
+                found.append(core.Column(column.name, given, clock.carried, written=clock.written))
+            elif roles.parts[column] == "channel":
+                found.append(core.Column(column.name, given, recording.filled(column.floats())))
+            elif roles.parts[column] == "unused" and _is_measurement(column):
+                found.append(core.Column(column.name, given, column.floats()))
             else:
-                found.append(core.Column(column.name, given, column.numbers))
+                found.append(core.Column(column.name, given, given, is_label=True))
+        if roles.clock and not isinstance(roles.clock, ColumnClock):  # No column gives the times that a header states.
+            found = [own._replace(name=own.name + " as written" * (own.name == roles.clock.name)) for own in found]
+            found.insert(0, core.Column(roles.clock.name, roles.clock.shown.round(9), roles.clock.shown))
         return found
-
-    def require_short_gaps(self, column: Column, longest: int) -> None:
-        known = np.flatnonzero(np.isfinite(column.numbers))
-        borders = np.r_[-1, known, len(self.table)]
-        gaps = np.diff(borders) - 1
-        if gaps.max() > longest or not len(known):
-            raise WarpwiseError(
-                f"{self.table.place(borders[gaps.argmax()] + 1)}, column {column.name!r}: {gaps.max()} values in a row "
-                f"are missing, and at most {longest} are filled in. Cut those rows, or choose other columns."
-            )
 
     @cached_property
     def _given(self) -> list[Array]:
-        return [as_given(column) for column in self.table.columns]
+        return [as_given(column) for column in self.roles.table.columns]
 
 
 def as_given(column: Column) -> Array:
     """Text as it was written, and numbers in plain spelling, with whole ones kept whole."""
-    if isinstance(column.cells, np.ndarray):
-        return column.cells
-    if column.kind != "number" or column.mark is None or column.parsed[1] is not None:
-        return np.array(column.cells, dtype=object)
-    if not any(mark in cell for cell in column.cells for mark in ".,") or np.isnan(column.numbers).all():
-        return np.array([int(c) if c.isdecimal() and c == str(int(c)) else c for c in column.cells], dtype=object)
-    return column.numbers
+    cells = column.cells
+    if cells.dtype.kind == "f" and (empty := np.isnan(cells)).any():
+        known = cells[~empty]
+        if (known % 1).any() or (np.abs(known) > LONGEST_EXACT).any():
+            return cells
+        whole = np.full(len(cells), "", object)
+        whole[~empty] = known.astype(np.int64).tolist()
+        return whole
+    if not column.is_text or column.kind != "number" or column.mark is None or column.parsed[1] is not None:
+        return cells
+    if any(mark in str(cell) for cell in cells for mark in ".,"):
+        return column.floats()
+    return np.array([int(c) if str(c).isdecimal() and str(c) == str(int(c)) else c for c in cells], object)
 
 
 def _is_measurement(column: Column) -> bool:
     """Codes must not be interpolated."""
-    values, bad = column.parsed
-    known = values[np.isfinite(values)]
-    return bad is None and column.mark is not None and bool((known % 1).any() or len(np.unique(known)) > MOST_CODES)
+    if column.kind != "number" or column.mark is None or column.parsed[1] is not None:
+        return False
+    known = column.floats()[np.isfinite(column.floats())]
+    return bool((known % 1).any() or len(np.unique(known)) > MOST_CODES)

@@ -86,7 +86,8 @@ def _draw_heat_map(axes: Axes, series: Array, side: Side) -> None:
     scaled = (series - low) / np.where(high > low, high - low, 1)
     first, last = side.at(np.array([0, len(series) - 1]))
     if side.times is not None:  # An image has even columns.
-        scaled = sample_at(scaled, np.interp(np.linspace(first, last, len(series)), side.times, np.arange(len(series))))
+        elapsed = np.abs(side.times - first)
+        scaled = sample_at(scaled, np.interp(np.linspace(0, elapsed[-1], len(series)), elapsed, np.arange(len(series))))
     channels = series.shape[1]
     axes.imshow(scaled.T, origin="lower", aspect="auto", cmap="Blues", extent=(first, last, -0.5, channels - 0.5))
     if side.channels and channels <= NAMED_ROWS:

@@ -8,7 +8,7 @@ import numpy as np
 from warpwise.alignment.paths import PathFinder, PathLike, as_start, distance_along, uniform_path
 from warpwise.alignment.result import Alignment
 from warpwise.core.cca import cca
-from warpwise.core.inputs import as_pair
+from warpwise.core.inputs import as_unlike_pair
 from warpwise.core.parallel import serial_blas
 from warpwise.core.progress import progress
 from warpwise.core.recording import Recording
@@ -129,6 +129,6 @@ def ctw(x: SeriesLike, y: SeriesLike, *, init: PathLike | None = None, band: int
     >>> ctw(np.c_[np.sin(t), t], np.c_[3 * t, 2 * np.sin(t), t]).y_index[[10, 40]].tolist()
     [10.0, 40.0]
     """
-    (first, second), band = as_pair(x, y), as_band(band)
+    (first, second), band = as_unlike_pair(x, y), as_band(band)
     with serial_blas():
         return CtwAlignment(first, second, *ctw_path(*prepare_pair(first, second, init), band), band).between_rows()

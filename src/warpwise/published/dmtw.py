@@ -6,7 +6,7 @@ import numpy as np
 
 from warpwise.alignment.paths import PathFinder
 from warpwise.alignment.result import Alignment
-from warpwise.core.inputs import as_pair
+from warpwise.core.inputs import as_unlike_pair
 from warpwise.core.series import as_band, require_variation
 from warpwise.core.types import Array, Json, SeriesLike
 from warpwise.elastic.sweep import Sweep
@@ -82,7 +82,7 @@ def dmtw(x: SeriesLike, y: SeriesLike, *, band: int | None = None) -> Alignment:
     >>> int(dmtw(np.c_[np.cos(3 * t), np.sin(3 * t)], 5 * t**2).x_index[50])
     25
     """
-    (first, second), band = as_pair(x, y), as_band(band)
+    (first, second), band = as_unlike_pair(x, y), as_band(band)
     require_variation(first.values, "x")
     require_variation(second.values, "y")
     path = FINDER.path(places(first.values), places(second.values), band)

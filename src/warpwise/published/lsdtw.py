@@ -7,7 +7,7 @@ import numpy as np
 
 from warpwise.alignment.paths import PathFinder, PathLike, uniform_path
 from warpwise.alignment.result import Alignment
-from warpwise.core.inputs import as_pair
+from warpwise.core.inputs import as_unlike_pair
 from warpwise.core.memory import require_memory
 from warpwise.core.parallel import serial_blas
 from warpwise.core.progress import progress
@@ -136,7 +136,7 @@ def lsdtw(x: SeriesLike, y: SeriesLike, *, init: PathLike | None = None, band: i
     >>> bool((np.diff(found.history) > 0).all())
     True
     """
-    (first, second), band = as_pair(x, y), as_band(band)
+    (first, second), band = as_unlike_pair(x, y), as_band(band)
     with serial_blas():
         path, ascent = lsdtw_path(*prepare_pair(first, second, init), band)
     return LsdtwAlignment(first, second, path, ascent, band).between_rows()

@@ -8,7 +8,7 @@ from scipy.spatial.distance import pdist
 
 from warpwise.core.arrays import standardised
 from warpwise.core.errors import WarpwiseError
-from warpwise.core.inputs import as_arrays
+from warpwise.core.inputs import as_unlike_pair
 from warpwise.core.parallel import serial_blas
 from warpwise.core.types import Array, SeriesLike
 from warpwise.kernels import lsmi as kernels
@@ -106,7 +106,7 @@ def smi(x: SeriesLike, y: SeriesLike) -> float:
     >>> smi(u, u**2) > 0.5
     True
     """
-    x, y = as_arrays(x, y)
+    x, y = (np.asarray(own.values) for own in as_unlike_pair(x, y))
     if len(x) != len(y):
         raise WarpwiseError(f"SMI needs paired samples, but x has {len(x)} and y has {len(y)}. Align them first.")
     if len(x) < 2 * FOLDS:

@@ -1,7 +1,9 @@
 """The neutral shape: the time-elastic centroid of a set of series (Marteau, equations 9 and 10)."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,10 +13,19 @@ from warpwise.core.inputs import as_recording, channel_names, members, require_s
 from warpwise.core.parallel import Runner, blocks_of
 from warpwise.core.progress import progress
 from warpwise.core.series import as_band
+from warpwise.core.signals import TINY
 from warpwise.core.types import Array, CollectionLike, ExecutorLike
 from warpwise.elastic.soft import Expectations, as_nu, expectations
 from warpwise.elastic.stiffness import stiffness
 from warpwise.elastic.sweep import least_sum
+from warpwise.separation.gaps import (
+    REFILLS,
+    first_filled,
+    refilled,
+    require_mostly_seen,
+    require_seen_by_some,
+    seen_along,
+)
 from warpwise.separation.result import Separation
 from warpwise.separation.sampling import at_one_rate
 
@@ -24,7 +35,10 @@ TOLERANCE = 1e-4  # nats for each sample of each series
 MEDOID_CANDIDATES, MEDOID_LENGTH = 24, 1000
 SHORT = 10  # A series this many times shorter than the median is refused.
 
-Expect = Callable[[Array, float], list[Expectations]]
+
+class _Steps(NamedTuple):
+    expect: Callable[[Array, float], list[Expectations]]
+    average: Callable[[list[Expectations]], Array]
 
 
 def separate(
@@ -42,7 +56,7 @@ def separate(
     ----------
     collection : list, dict or array of series
         Arrays, DataFrames or Recordings, with the same channels. One whose clock runs at another rate than the others'
-        is interpolated to theirs.
+        is interpolated to theirs. What is missing or NaN weighs nothing.
     nu : float or "auto"
         The stiffness of the soft alignments. By default it is chosen from the data.
     band : int, optional
@@ -61,7 +75,8 @@ def separate(
     Raises
     ------
     WarpwiseError
-        If a series is bad, has other channels than the rest, or is under a tenth of their median length.
+        If a series is bad, has other channels than the rest, is under a tenth of their median length, or is
+        mostly missing.
 
     References
     ----------
@@ -76,9 +91,14 @@ def separate(
     """
     names, items = members(collection, "collection")
     like = channel_names(items)
-    trials = at_one_rate(names, [as_recording(item, name, like, spaced=True) for name, item in zip(names, items)])
-    series = [trial.values for trial in trials]
-    require_same_width(names, series)
+    trials = at_one_rate(
+        names, [as_recording(item, name, like, spaced=True, gaps=True) for name, item in zip(names, items)]
+    )
+    require_same_width(names, [trial.values for trial in trials])
+    gaps = {k: missing for k, trial in enumerate(trials) if (missing := trial.missing) is not None}
+    for k, missing in gaps.items():
+        require_mostly_seen(missing, names[k], trials[k].recording.names)
+    series = [first_filled(trial.values) for trial in trials]
     if standardise not in (False, True):
         raise WarpwiseError(f"standardise must be True or False, not {standardise!r}.")
     typical = np.median([len(s) for s in series])
@@ -95,10 +115,9 @@ def separate(
     length = round(float(np.mean([len(s) for s in series])))
 
     with Runner(workers, executor) as runner, progress("Separating", 1) as advance:
-        blocks = [runner.share(scaled[part]) for part in blocks_of(len(scaled), runner.width, 2e7 / length**2)]
         left = 1.0
 
-        def expect(shape: Array, nu: float) -> list[Expectations]:
+        def expect(blocks: list[object], shape: Array, nu: float) -> list[Expectations]:
             nonlocal left
             found = []
             for results in runner.map(_expect_all, [(shape, block, nu, band) for block in blocks]):
@@ -107,12 +126,20 @@ def separate(
             left *= 0.88
             return found
 
-        shape = resampled(_medoid(scaled), length)
-        if chosen is None:
-            shape, chosen = _choose_nu(scaled, shape, expect)
-        shape, found, inertia, converged = _descend(scaled, shape, chosen, expect)
+        whole = [s for k, s in enumerate(scaled) if k not in gaps]
+        shape, found = resampled(_medoid(whole or scaled), length), list[Expectations]()
+        for _ in range(1 + REFILLS * bool(gaps)):
+            for k in gaps if found else ():
+                scaled[k] = refilled(scaled[k], gaps[k], shape, found[k].times)
+            blocks = [runner.share(scaled[part]) for part in blocks_of(len(scaled), runner.width, 2e7 / length**2)]
+            steps = _Steps(partial(expect, blocks), partial(_averaged, scaled, gaps))
+            shape, stiff = _choose_nu(scaled, shape, steps) if chosen is None else (shape, chosen)
+            shape, found, inertia, converged = _descend(shape, stiff, steps)
+    seen = _seen(gaps, found) if gaps else None
+    if seen is not None:
+        require_seen_by_some(seen, trials[0].recording.names)
     return Separation(
-        trials, shape * scales, found, chosen, band, scales, np.array(inertia), converged, tuple(like or ())
+        trials, shape * scales, found, stiff, band, scales, np.array(inertia), converged, tuple(like or ()), seen
     )
 
 
@@ -130,38 +157,42 @@ def _medoid(series: list[Array]) -> Array:
     return some[int(totals.argmin())]
 
 
-def _averaged(series: list[Array], found: list[Expectations]) -> Array:
+def _seen(gaps: dict[int, Array], found: list[Expectations]) -> Array:
+    whole = np.ones(found[0].values.shape)
+    return np.array([seen_along(gaps[k], e.times) if k in gaps else whole for k, e in enumerate(found)])
+
+
+def _averaged(series: list[Array], gaps: dict[int, Array], found: list[Expectations]) -> Array:
     """The mean of the expected values, moved from the mean of the expected times to even ones."""
-    times, values = np.mean([e.times for e in found], axis=0), np.mean([e.values for e in found], axis=0)
+    times = np.mean([e.times for e in found], axis=0)
+    values = np.average([e.values for e in found], 0, _seen(gaps, found) + TINY if gaps else None)
     even = np.linspace(0, np.mean([len(s) - 1 for s in series]), len(times))
     return np.column_stack([np.interp(even, times, channel) for channel in values.T])
 
 
-def _choose_nu(series: list[Array], shape: Array, expect: Expect) -> tuple[Array, float]:
+def _choose_nu(series: list[Array], shape: Array, steps: _Steps) -> tuple[Array, float]:
     """Start as soft as the unaligned series call for, and stiffen as aligning them leaves less between them."""
     nu = stiffness(series, np.stack([resampled(s, len(shape)) for s in series]))
     for done in range(CHOOSING_ROUNDS):
-        found = expect(shape, nu)
-        shape = _averaged(series, found)
+        found = steps.expect(shape, nu)
+        shape = steps.average(found)
         nu, before = stiffness(series, np.stack([sample_at(s, e.times) for s, e in zip(series, found)])), nu
         if done and abs(np.log(nu / before)) < 0.05:
             break
     return shape, nu
 
 
-def _descend(
-    series: list[Array], shape: Array, nu: float, expect: Expect
-) -> tuple[Array, list[Expectations], list[float], bool]:
+def _descend(shape: Array, nu: float, steps: _Steps) -> tuple[Array, list[Expectations], list[float], bool]:
     """Average and align again while the inertia falls."""
-    found = expect(shape, nu)
+    found = steps.expect(shape, nu)
     inertia = [-sum(e.log_kernel for e in found)]
     for _ in range(ROUNDS):
-        update = _averaged(series, found)
-        again = expect(update, nu)
+        update = steps.average(found)
+        again = steps.expect(update, nu)
         gain = inertia[-1] + sum(e.log_kernel for e in again)
         if gain > 0:
             shape, found = update, again
             inertia.append(inertia[-1] - gain)
-        if gain < TOLERANCE * len(series) * len(shape):
+        if gain < TOLERANCE * len(found) * len(shape):
             return shape, found, inertia, True
     return shape, found, inertia, False

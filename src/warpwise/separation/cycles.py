@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from warpwise.core.arrays import sample_at
+from warpwise.core.arrays import bridged, sample_at
 from warpwise.core.clock import SteadyClock
 from warpwise.core.errors import WarpwiseError
-from warpwise.core.inputs import as_recording, as_series
+from warpwise.core.inputs import as_recording
 from warpwise.core.names import position_of
 from warpwise.core.period import period_of
 from warpwise.core.recording import Recording
-from warpwise.core.series import as_numbers, require_variation
+from warpwise.core.series import as_numbers, checked, require_variation
 from warpwise.core.types import Array, SeriesLike
 
 Bounds = list[tuple[int, int]]
+MOST_MISSING = 1 / 5  # of a cycle
 
 
 class Cycles(list[Array | Recording]):
@@ -25,6 +26,7 @@ class Cycles(list[Array | Recording]):
 
     bounds: Bounds
     spans: Bounds  # the same in even steps
+    broken: int  # the cycles that were left out for a long gap
 
 
 def cycles(
@@ -36,6 +38,8 @@ def cycles(
     start: Hashable = None,
 ) -> Cycles:
     """Cut a recording into cycles for `separate`, in one of three ways. What lies outside whole cycles is left out.
+
+    So is a cycle that is missing for over a fifth of its length, since its ends may be hidden too.
 
     Parameters
     ----------
@@ -72,7 +76,7 @@ def cycles(
         raise WarpwiseError("start names the label that begins a cycle, so it needs labels.")
     if np.isscalar(labels):
         series, labels = _without_labels(series, str(labels))
-    recording = as_recording(series, "The recording")
+    recording = as_recording(series, "The recording", gaps=True)
     values = recording.values
     rows = recording.rows_of(np.arange(len(values), dtype=float))
     if events is not None:
@@ -80,7 +84,9 @@ def cycles(
     elif labels is not None:
         spans = _by_labels(_spelled_labels(labels, len(recording))[np.rint(rows).astype(int)], start)
     else:
-        spans = _by_peaks(sample_at(_signal(peaks, recording), rows))
+        spans = _by_peaks(sample_at(bridged(_signal(peaks, recording)), rows))
+    whole = [(a, b) for a, b in spans if recording.missing[a : b + 1].mean(0).max() <= MOST_MISSING]
+    spans, broken = whole, len(spans) - len(whole)
     if not spans:
         raise WarpwiseError(
             "The recording has no whole cycle: it takes two events, changes of label or peaks to make one."
@@ -89,15 +95,17 @@ def cycles(
     if isinstance(series, Recording):
         found = Cycles(_part(recording, span, own) for span, own in zip(spans, bounds))
     else:
-        found = Cycles(values[first : last + 1] for first, last in spans)
-    found.bounds, found.spans = bounds, spans
+        gapped = np.where(recording.missing, np.nan, values)
+        found = Cycles(gapped[first : last + 1] for first, last in spans)
+    found.bounds, found.spans, found.broken = bounds, spans, broken
     return found
 
 
 def _part(recording: Recording, span: tuple[int, int], rows: tuple[int, int]) -> Recording:
-    values, step = recording.values[span[0] : span[1] + 1], recording.step
-    clock = SteadyClock(len(values), step, recording.times[0] + span[0] * step) if step else None
-    part = Recording.of_checked(np.array(values), clock, recording.names, f"{recording.title}[{rows[0]}:{rows[1]}]")
+    within, step = slice(span[0], span[1] + 1), recording.step
+    values = np.where(recording.missing[within], np.nan, recording.values[within])
+    clock = SteadyClock(len(values), step, recording.times[recording.forwards][0] + span[0] * step) if step else None
+    part = Recording.of_checked(values, clock, recording.names, f"{recording.title}[{rows[0]}:{rows[1]}]")
     part.named, part.units, part.ordered = recording.named, recording.units, recording.ordered
     return part
 
@@ -127,13 +135,13 @@ def _signal(peaks: ArrayLike | None, recording: Recording) -> Array:
         raise WarpwiseError(
             f"peaks must name one of the {rows.shape[1]} channels, or be a signal of {len(rows)} samples."
         )
-    return as_series(signal, "peaks")[:, 0]
+    return checked(signal, "peaks", gaps=True)[:, 0]
 
 
 def _as_events(events: ArrayLike, recording: Recording) -> Array:
     rows, length = as_numbers(events, "events").ravel(), len(recording)
     if not ((rows >= -0.5) & (rows <= length + 0.5)).all() or (np.diff(np.rint(rows)) <= 0).any():
-        raise WarpwiseError(f"events must be rising sample numbers from 0 to {length - 1}.")
+        raise WarpwiseError(f"`events` must be rising sample numbers from 0 to {length - 1}.")
     return np.unique(np.rint(sample_at(recording.places, rows)))
 
 

@@ -12,14 +12,17 @@ import numpy as np
 from warpwise.core.arrays import MAD_TO_STD, sample_at
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.inputs import as_recording
+from warpwise.core.signals import TINY
 from warpwise.core.timemap import TimeMap
 from warpwise.core.types import Array, File, SeriesLike
 from warpwise.elastic.soft import Expectations, expectations
+from warpwise.separation.gaps import REFILLS, first_filled, refilled, require_mostly_seen, seen_along
 from warpwise.separation.sampling import Trial, at_step, usual_step
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+SOFTENING = 10
 ODD = 3.5  # robust standard deviations above the median
 
 
@@ -71,6 +74,7 @@ class Separation:
     inertia: Array
     converged: bool
     columns: tuple[str, ...] = ()
+    seen: Array | None = None  # for each of `aligned`, if any series has a gap
 
     @cached_property
     def series(self) -> list[Array]:
@@ -113,18 +117,25 @@ class Separation:
 
     @cached_property
     def aligned(self) -> Array:
-        """(series, n, channels): every series on the shape's clock, as the values that its samples expect."""
-        return np.array([e.values for e in self._found]) * self.scales
+        """(series, n, channels): every series on the shape's clock, as the values that its samples expect.
+
+        A gap that is too long to fill in is NaN.
+        """
+        return np.array([_blanked(e.values, trial, e) for trial, e in zip(self.trials, self._found)]) * self.scales
 
     @cached_property
     def shape_std(self) -> Array:
         """(n, channels): the standard deviation of the aligned series at each sample."""
-        return self.aligned.std(0, ddof=min(len(self.series) - 1, 1))
+        if self.seen is None:
+            return self.aligned.std(0, ddof=min(len(self.series) - 1, 1))
+        values, weights = np.array([e.values for e in self._found]) * self.scales, self.seen + TINY
+        squares = weights * np.square(values - np.average(values, 0, weights))
+        return np.sqrt(squares.sum(0) / np.maximum(weights.sum(0) - 1, 1))
 
     @cached_property
     def shape_distances(self) -> Array:
         """Each series' shape distance. See `project`."""
-        return np.array([self._projection(e).shape_distance for e in self._found])
+        return np.array([self._projection(trial, e).shape_distance for trial, e in zip(self.trials, self._found)])
 
     @cached_property
     def time_distances(self) -> Array:
@@ -167,12 +178,18 @@ class Separation:
         WarpwiseError
             If it has other channels than the shape.
         """
-        recording = as_recording(series, "series", self.columns, spaced=True)
+        recording = as_recording(series, "series", self.columns, spaced=True, gaps=True)
         trial = at_step("series", recording, usual_step([trial.recording for trial in self.trials]))
-        series = trial.values
-        if series.shape[1] != self.shape.shape[1]:
-            raise WarpwiseError(f"The series has {series.shape[1]} channels, and the shape has {self.shape.shape[1]}.")
-        found = self._projection(expectations(self.shape / self.scales, series / self.scales, self.nu, self.band))
+        if (width := trial.values.shape[1]) != self.shape.shape[1]:
+            raise WarpwiseError(f"The series has {width} channels, and the shape has {self.shape.shape[1]}.")
+        shape, values = self.shape / self.scales, first_filled(trial.values) / self.scales
+        if (missing := trial.missing) is not None:
+            require_mostly_seen(missing, recording.title or "The series", recording.names)
+            for softer in range(REFILLS, 0, -1):  # Stiff from the start, the timing would bend around the gap.
+                timing = expectations(shape, values, self.nu / SOFTENING**softer, self.band).times
+                values = refilled(values, missing, shape, timing)
+        expected = expectations(shape, values, self.nu, self.band)
+        found = self._projection(trial, expected)
         return found._replace(timing=trial.rows_of(found.timing), timing_std=trial.rows_in_a_sample * found.timing_std)
 
     def plot(self, file: File | None = None, *, channels: Sequence[str] = ()) -> Figure:
@@ -198,12 +215,18 @@ class Separation:
     def _usual(self) -> Array:
         return np.mean([slope_and_area(timing) for timing in self.even_timings], axis=0)
 
-    def _projection(self, e: Expectations) -> Projection:
-        distance = float(np.square(e.values - self.shape / self.scales).sum(1).mean())
-        return Projection(e.times, e.time_std, e.values * self.scales, distance, time_distance(e.times, self._usual))
+    def _projection(self, trial: Trial, e: Expectations) -> Projection:
+        seen = None if (missing := trial.missing) is None else seen_along(missing, e.times) + TINY
+        distance = float(np.average(np.square(e.values - self.shape / self.scales), 0, seen).sum())
+        values = _blanked(e.values, trial, e) * self.scales
+        return Projection(e.times, e.time_std, values, distance, time_distance(e.times, self._usual))
 
     def __repr__(self) -> str:
         return f"<Separation of {len(self.series)} series into a shape of {self.shape.shape}, nu={self.nu:.3g}>"
+
+
+def _blanked(values: Array, trial: Trial, e: Expectations) -> Array:
+    return np.where(np.isnan(sample_at(trial.values, e.times)), np.nan, values)
 
 
 def _standing_out(sizes: Array, least_share: float, least_spread: float) -> list[int]:

@@ -20,6 +20,12 @@ class Trial(NamedTuple):
     step: float | None  # seconds between its samples
 
     @property
+    def missing(self) -> Array | None:
+        """Which of `values` were not seen, if any."""
+        missing = self.recording.missing
+        return resampled(missing.astype(float), len(self.values)) > 0 if missing.any() else None
+
+    @property
     def stretch(self) -> float:
         """The recording's even steps in one sample of `values`."""
         return (len(self.recording.values) - 1) / max(len(self.values) - 1, 1)

@@ -9,6 +9,7 @@ from warpwise.core.arrays import sample_at
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.recording import Recording
 from warpwise.core.types import Array, SeriesLike, Table
+from warpwise.io.choosing import required_one
 from warpwise.io.collection import Collection
 from warpwise.io.source import TableSource
 from warpwise.separation.cycles import Cycles, cycles
@@ -36,7 +37,7 @@ def trials_of(collection: Collection, cut: Cut) -> Trials:
     trials = Trials({}, {}, [])
     for name in collection.series:
         if (recording := collection.recordings.get(name)) is None:
-            raise WarpwiseError(f"{name} is a series of a .ts file, and only tables can be cut into cycles.")
+            raise WarpwiseError(f"{name} is a series of an archive, and only tables can be cut into cycles.")
         found, used = _cycles(recording, cut), np.zeros(len(recording.values), bool)
         for cycle, (first, last), (a, b) in zip(found, found.bounds, found.spans):
             own = f"{name}[{first}:{last}]"
@@ -44,17 +45,17 @@ def trials_of(collection: Collection, cut: Cut) -> Trials:
             used[a : b + 1] = True
         left_out = np.sum(~used)
         trials.notes.append(f"{name}: cut into {len(found)} cycles, leaving out {left_out:,} samples that lie in none")
+        if found.broken:
+            trials.notes.append(f"{name}: left out {found.broken} cycle(s) with a long gap")
     return trials
 
 
 def _cycles(recording: Recording, cut: Cut) -> Cycles:
     source = recording.source
     assert isinstance(source, TableSource)
-    labels = None if cut.labels is None else np.asarray(source.table.require(cut.labels).cells)
-    peaks = None
-    if cut.peaks is not None:
-        source.require_short_gaps(column := source.table.require(cut.peaks), recording.longest_gap)
-        peaks = recording.filled(column.numbers)
+    columns = source.roles.table.columns
+    labels = None if cut.labels is None else np.asarray(required_one(cut.labels, columns, source.name).cells)
+    peaks = None if cut.peaks is None else required_one(cut.peaks, columns, source.name).floats()
     try:
         return cycles(recording, events=cut.rows, labels=labels, start=cut.start, peaks=peaks)
     except WarpwiseError as error:

@@ -12,7 +12,7 @@ from warpwise.core.errors import WarpwiseError
 from warpwise.core.inputs import as_series
 from warpwise.core.types import Array
 from warpwise.core.writing import check_outputs, write_all
-from warpwise.io.formats import read_bytes
+from warpwise.io.files import read_bytes
 from warpwise.signatures.signature import Signature
 
 FORMAT, VERSION = "warpwise-template", 1

@@ -1,0 +1,156 @@
+"""The one table of formats, and the choice among them by a file's ending or its first lines.
+
+Each module reads one format and guesses nothing. One that needs a library is imported only when its file comes.
+"""
+
+import logging
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from warpwise.core.errors import WarpwiseError
+from warpwise.io.choosing import matching
+from warpwise.io.files import named_part, require_readable, suffix_of
+from warpwise.io.formats import (
+    actigraph,
+    deeplabcut,
+    delsys,
+    empatica,
+    labview,
+    opensignals,
+    opensim,
+    plain,
+    vicon,
+    xsens,
+)
+from warpwise.io.sheet import Sheet
+from warpwise.io.table import Contents, Opening, Table
+from warpwise.io.text import Text
+
+
+class Format(NamedTuple):
+    name: str
+    module: str
+    suffixes: tuple[str, ...]
+    finds_parts: bool = False  # whether its reader finds what follows a colon
+
+
+TEXT = (".csv", ".tsv", ".txt", ".dat", ".trc", ".mot", ".sto", ".lvm", ".ts")
+EXPORTS = {
+    "Vicon export": vicon,
+    "OpenSim": opensim,
+    "OpenSignals": opensignals,
+    "Empatica E4": empatica,
+    "Xsens": xsens,
+    "ActiGraph": actigraph,
+    "Delsys": delsys,
+    "DeepLabCut": deeplabcut,
+    "LabVIEW": labview,
+}
+WORKBOOK = Format("workbook", "workbook", (".xlsx", ".xlsm"), True)
+WFDB = Format("WFDB", "physionet", (".hea",))
+BY_SUFFIX = {
+    suffix: own
+    for own in (
+        WORKBOOK,
+        WFDB,
+        Format("NumPy", "npy", (".npy",), True),
+        Format("MATLAB", "matlab", (".mat",), True),
+        Format("HDF5", "hdf5", (".h5", ".hdf5"), True),
+        Format("C3D", "c3d", (".c3d",)),
+        Format("EDF", "edf", (".edf", ".bdf")),
+        Format("XDF", "xdf", (".xdf", ".xdfz")),
+        Format("sound", "sound", (".wav", ".flac", ".ogg")),
+        Format("Parquet", "parquet", (".parquet",)),
+        Format("LAS", "las", (".las",)),
+    )
+    for suffix in own.suffixes
+}
+READABLE = (*TEXT, *BY_SUFFIX)
+EXTRA = ("ezc3d", "edfio", "wfdb", "pyxdf", "soundfile", "lasio", "h5py", "pyarrow")
+_MARKUP = re.compile(r"""\s*(?:(<[?!]?\w)|\{\s*["}]|\[\s*[\[{]|\[\s*-?\d[\d.]*\s*,)""")
+
+
+def belongs_to_another(file: Path) -> bool:
+    """A WFDB record's samples mean nothing without its header."""
+    return file.suffix.lower() in (".dat", ".mat") and file.with_suffix(".hea").is_file()
+
+
+def contents_of(opening: Opening) -> Contents:
+    file = opening.file
+    own = BY_SUFFIX.get(file.suffix.lower())
+    if belongs_to_another(file) and not (own and opening.part):
+        own, opening = WFDB, opening._replace(file=file.with_suffix(".hea"))
+    if own is None:
+        if suffix_of(file) in BY_SUFFIX and suffix_of(file) != ".las":
+            raise WarpwiseError(f"{file} is compressed, and only text is read so. Unpack it.")
+        own = BY_SUFFIX.get(suffix_of(file))
+    contents = _by_library(own, opening) if own else _of_sheet(Text.of(opening))
+    if opening.part and not (own and own.finds_parts):
+        return contents._replace(streams=[_stream(contents, opening.part, file)])
+    return contents
+
+
+def _of_sheet(sheet: Sheet) -> Contents:
+    opening = "\n".join(line for _, line in sheet.head(4))
+    if markup := _MARKUP.match(opening):
+        kind = "XML or HTML" if markup[1] else "JSON"
+        raise WarpwiseError(f"{sheet.opening.file} is {kind}, which is not read as a recording. Save it as CSV.")
+    for name, export in EXPORTS.items():
+        if export.recognises(sheet):
+            return export.read(sheet)._replace(format=name)
+    return plain.read(sheet)._replace(format="table")
+
+
+def _by_library(own: Format, opening: Opening) -> Contents:
+    require_readable(opening.file)
+    with _failures_named(own, opening.file) as complaints:
+        module = import_module(f"{__name__}.{own.module}")
+        if own is not WORKBOOK:
+            contents = module.read(opening)._replace(format=own.name)
+            if not contents.streams and not contents.members:
+                raise WarpwiseError(f"{opening.file} is empty: it holds no samples.")
+            for table in contents.streams[:1]:
+                table.notes += [str(w.message) for w in complaints if w.category is UserWarning]
+            return contents
+        sheet, name, others = module.sheet_of(opening)
+    contents = _of_sheet(sheet)
+    if others:
+        contents.streams[0].notes.insert(0, f"read sheet {name!r}, the longest; choose another as FILE:SHEET")
+    return contents._replace(format=f"{contents.format}, in a workbook", others=others)
+
+
+@contextmanager
+def _failures_named(own: Format, file: Path) -> Iterator[list[warnings.WarningMessage]]:
+    """A damaged file can fail anywhere in a library, and libraries print what they mend."""
+    for library in ("pyxdf", "lasio"):
+        if not (logger := logging.getLogger(library)).handlers:
+            logger.addHandler(logging.NullHandler())
+    try:
+        with warnings.catch_warnings(record=True, action="always") as complaints:
+            yield complaints
+    except (WarpwiseError, MemoryError):
+        raise
+    except Exception as error:
+        if isinstance(error, ImportError) and (error.name or "").partition(".")[0] in EXTRA:
+            raise WarpwiseError(
+                f'Reading {file} needs {error.name}. In the project\'s folder, run: pip install ".[formats]"'
+            ) from None
+        raise WarpwiseError(f"{file} is not a readable {own.name} file ({str(error).strip()[:200]}).") from None
+
+
+def _stream(contents: Contents, wanted: str, file: Path) -> Table:
+    """The stream of this name, or else the columns of this name at their own rate."""
+    names = [table.name for table in contents.streams]
+    try:
+        return contents.streams[names.index(named_part(file, "stream", wanted, names))]
+    except WarpwiseError:
+        found = [(table, own) for table in contents.streams if (own := matching(wanted, table.columns))]
+        if len(found) != 1 or not found[0][0].clock or wanted.isdecimal():
+            raise
+        table, columns = found[0]
+        return Table(columns, table.clock, table.name, notes=table.notes).stating([])

@@ -1,0 +1,17 @@
+"""WAV, FLAC and OGG, by soundfile."""
+
+import soundfile
+
+from warpwise.io.clock import steady
+from warpwise.io.files import require_room
+from warpwise.io.table import Column, Contents, Opening, Table
+
+FINER_THAN_SINGLES = ("PCM_32", "DOUBLE")
+
+
+def read(opening: Opening) -> Contents:
+    with soundfile.SoundFile(opening.file) as sound:
+        require_room(4 * sound.frames * sound.channels, opening.file)
+        samples = sound.read(dtype="float64" if sound.subtype in FINER_THAN_SINGLES else "float32", always_2d=True)
+        columns = [Column("", channel, part="channel") for channel in samples.T]
+        return Contents([Table(columns, steady(len(samples), sound.samplerate), named=False)] * bool(len(samples)))

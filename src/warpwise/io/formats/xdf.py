@@ -1,0 +1,39 @@
+"""Lab Streaming Layer's XDF, by pyxdf, which brings every stream onto the recorder's clock."""
+
+from typing import Any
+
+import numpy as np
+import pyxdf
+
+from warpwise.io.clock import stated
+from warpwise.io.files import require_room
+from warpwise.io.table import Column, Contents, Events, Opening, Table
+
+
+def read(opening: Opening) -> Contents:
+    require_room(opening.file.stat().st_size, opening.file)
+    tables, events = list[Table](), []
+    for stream in pyxdf.load_xdf(str(opening.file))[0]:
+        info, times, samples = stream["info"], stream["time_stamps"], stream["time_series"]
+        name, irregular = _text(info, "name"), not float(_text(info, "nominal_srate") or 0)
+        if _text(info, "channel_format") == "string" or (irregular and "marker" in _text(info, "type").lower()):
+            events += [Events(name, times, [" ".join(map(str, sample)) for sample in samples])] * bool(len(times))
+        elif len(times) > 1:
+            name += f" {len(tables) + 1}" * any(table.name == name for table in tables)
+            described = _first(_first(info, "desc"), "channels").get("channel", [])
+            described = described if len(described) == samples.shape[1] else [{}] * samples.shape[1]
+            columns = [
+                Column(_text(channel, "label") or f"{name} {k}", samples[:, k], _text(channel, "unit"), "channel")
+                for k, channel in enumerate(described)
+            ]
+            tables.append(Table(columns, stated(np.maximum.accumulate(times)), name))
+    return Contents(tables, events)
+
+
+def _first(element: Any, key: str) -> Any:
+    """pyxdf gives each child of an XML element as a list, and an empty one as None."""
+    return next(iter((element or {}).get(key, ())), None) or {}
+
+
+def _text(element: Any, key: str) -> str:
+    return str(_first(element, key) or "")

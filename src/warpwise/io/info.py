@@ -1,0 +1,95 @@
+"""What was understood of a file."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+
+from warpwise.core.clock import Clock
+from warpwise.core.types import File, Json
+from warpwise.io.choosing import Name, Names
+from warpwise.io.files import split_source
+from warpwise.io.formats import ucr
+from warpwise.io.reader import Asked, columns_of, recording_of
+from warpwise.io.roles import roles_of
+from warpwise.io.table import Contents
+
+
+def info(
+    file: File, *, labels: Names = (), clock: Name | None = None, rate: float | None = None, wide: bool = False
+) -> Json:
+    """Say what is understood of a file: its streams, the part that each column plays, its rate, length and gaps.
+
+    Parameters
+    ----------
+    file : path
+    labels, clock, rate, wide
+        As for `read`.
+
+    Returns
+    -------
+    dict
+        What ``warpwise info --json`` prints: ``format``, ``streams``, ``events``, and the ``others`` that could follow
+        a colon. For a file of many series, ``series`` counts them, and the streams are the first one's.
+
+    Raises
+    ------
+    WarpwiseError
+        If the file cannot be read.
+    """
+    path, asked = split_source(file)[0], Asked(None, labels, wide, clock, rate)
+    if archive := ucr.read(path, ()):
+        lengths = [len(recording) for recording, _ in archive.series]
+        classes = [] if archive.regression else sorted({label for _, label in archive.series if label is not None})
+        return _summary(path, Contents([], format="UCR archive"), []) | {
+            "series": len(lengths),
+            "lengths": [min(lengths), max(lengths)],
+            "channels": len(archive.series[0][0].names),
+            "classes": classes,
+        }
+    contents = asked.contents(file)
+    if not contents.members:
+        return _summary(path, contents, _streams(contents, path, asked))
+    lengths = [len(member.streams[0]) for member in contents.members]
+    several = {"series": len(lengths), "lengths": [min(lengths), max(lengths)]}
+    return _summary(path, contents, _streams(contents.members[0], path, asked)) | several
+
+
+def _summary(file: Path, contents: Contents, streams: list[Json]) -> Json:
+    return {
+        "file": str(file),
+        "format": contents.format,
+        "streams": streams,
+        "events": {events.name: len(events.times) for events in contents.events},
+        "others": list(contents.others),
+    }
+
+
+def _streams(contents: Contents, file: Path, asked: Asked) -> list[Json]:
+    numbers = {column: k for k, column in enumerate(columns_of(contents))}
+    choice, found = asked.choice(list(numbers), str(file)), []
+    for table in contents.streams:
+        roles = roles_of(table, choice, str(file))
+        stream = {"name": table.name, "rows": len(table), **_timing(roles.clock), "gaps": [], "notes": table.notes}
+        if roles.having("channel") or len(contents.streams) == 1:
+            labels = [k for k, column in enumerate(table.columns) if column in choice.labels]
+            own = asked._replace(labels=labels, clock=asked.clock if choice.clock in table.columns else None)
+            summary = recording_of(Contents([table]), file, own).summary()
+            stream |= {"gaps": summary["gaps"], "notes": summary["notes"]}
+        stream["columns"] = [
+            {"number": numbers[column], "name": column.name, "unit": column.unit, "part": roles.parts[column]}
+            for column in table.columns
+        ]
+        found.append(stream)
+    return found
+
+
+def _timing(clock: Clock | None) -> Json:
+    step, began = (clock.step, clock.began) if clock else (None, None)
+    return {
+        "clock": clock.name if clock else None,
+        "rate": 1 / step if step else None,
+        "seconds": step * clock.last_place if clock and step else None,
+        "span": np.sort(clock.shown[[0, -1]]).tolist() if clock else None,
+        "began": None if began is None else datetime.fromtimestamp(began, UTC).replace(tzinfo=None).isoformat(" "),
+    }

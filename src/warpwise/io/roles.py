@@ -1,0 +1,151 @@
+"""The part that each column of a table plays: clock, channel or label."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from warpwise.core.clock import Clock
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.types import Array
+from warpwise.io.clock import Claim, ColumnClock, as_clock, by_counter, stated, steady
+from warpwise.io.headings import heading_of
+from warpwise.io.table import Column, Part, Table
+
+ALMOST_EMPTY = 50  # A column with a value in at most one row of this many is a note, such as a rate written once.
+FEW_CODES = 12  # A mostly empty column of no more whole numbers than this marks events.
+LONGEST_EXACT = 2**53  # Larger whole numbers are identifiers, and would be rounded.
+FEWEST_DATE_PARTS = 3
+
+
+class Choice(NamedTuple):
+    """What the user said about the columns."""
+
+    channels: Collection[Column] = ()
+    labels: Collection[Column] = ()
+    clock: Column | None = None
+    rate: float | None = None
+
+
+class Roles(NamedTuple):
+    table: Table
+    clock: Clock | None
+    parts: dict[Column, Part]
+    clocks: dict[Column, ColumnClock]  # the one that counts comes first
+    notes: list[str]
+
+    def having(self, part: Part) -> list[Column]:
+        return [column for column in self.table.columns if self.parts[column] == part]
+
+
+def roles_of(table: Table, choice: Choice, title: str) -> Roles:
+    chosen, named = set(choice.channels), set(choice.labels)
+    parts: dict[Column, Part] = dict.fromkeys(named | (_date_parts(table) - chosen), "label")
+    clocks = _clocks(table, choice, chosen, parts)
+    parts |= dict.fromkeys(clocks, "clock")
+    for column in table.columns:
+        part = parts.get(column) or column.part or ("label" if _is_label(column, len(table.columns)) else "channel")
+        if column in chosen and (part == "clock" or column in named or column.kind != "number"):
+            what = "the clock" if part == "clock" else "a label"
+            raise WarpwiseError(f"{title}: column {column.name!r} is {what}, so it cannot be a channel. Choose others.")
+        parts[column] = "channel" if column in chosen else "unused" if chosen and part == "channel" else part
+    roles = Roles(table, None, parts, clocks, [])
+    return roles._replace(clock=_counting_clock(roles, choice))
+
+
+def _date_parts(table: Table) -> set[Column]:
+    """A date that is spread over several columns."""
+    parts = {column for column in table.columns if not column.part and heading_of(column.name).date_part}
+    return parts if len(parts) >= FEWEST_DATE_PARTS else set()
+
+
+def _clocks(table: Table, choice: Choice, chosen: set[Column], taken: Collection[Column]) -> dict[Column, ColumnClock]:
+    valued = [column for column in table.columns if column.kind != "text"]
+    found = []
+    for column in valued:
+        insisted = column is choice.clock or (column.part == "clock" and not table.clock)
+        if column is choice.clock or (column not in taken and (insisted or column.part is None)):
+            clock = as_clock(column, column is valued[0], insisted)
+            if clock and (insisted or _is_named_so(clock) or (len(valued) > 1 and column not in chosen)):
+                found.append(clock)
+    if choice.clock in table.columns and all(clock.column is not choice.clock for clock in found):
+        raise choice.clock.fault(0, "begins a column that never moves or is text, so it cannot be the `clock`")
+
+    # Beside a real clock, what merely rises is a signal. So it is if there would be no other.
+    real = table.clock or choice.clock or choice.rate or any(_is_real(clock) for clock in found)
+    signals = len(valued) > len(found)
+    if real or not signals:
+        found = [c for c in found if c.claim in (Claim.TIME, Claim.COUNT) or c.column is choice.clock or c.column.part]
+    elif any(clock.claim == Claim.AXIS for clock in found):
+        found = [clock for clock in found if clock.claim != Claim.STEADY]
+    if len(found) > 1:  # Times count before row numbers, and fine ones before coarse.
+        found.sort(key=lambda clock: (clock.column is not choice.clock, clock.claim == Claim.COUNT, -clock.ticks))
+    return {clock.column: clock for clock in found}
+
+
+def _is_named_so(clock: ColumnClock) -> bool:
+    """A chosen column, or a lone one, is a clock only if its name or its dates say so."""
+    return clock.kind != "numbers" or clock.heading.time or clock.heading.counts
+
+
+def _is_real(clock: ColumnClock) -> bool:
+    if clock.claim == Claim.COUNT:
+        return clock.heading.packets or "frame" in clock.name.lower()
+    return clock.claim == Claim.TIME and 2 * clock.ticks >= len(clock.times) - 1
+
+
+def _is_label(column: Column, width: int) -> bool:
+    if column.kind != "number":
+        return True
+    values, bad = column.parsed
+    heading = heading_of(column.name, column.unit)
+    if bad is not None or width == 1:
+        return False
+    if (heading.code or heading.counts or heading.time) and len(values) > 2 and values.min() == values.max():
+        return True  # A subject's number, or a clock that never moves.
+    if abs(float(values[0])) > LONGEST_EXACT and column.cells.dtype.kind != "f" and str(column.cells[0]).isdecimal():
+        return True
+    if values.dtype.kind != "f" or 2 * np.count_nonzero(empty := np.isnan(values)) <= len(values):
+        return False
+    known = values[~empty]
+    if len(values) > 2 and len(known) <= max(1, len(values) // ALMOST_EMPTY):
+        return True
+    return heading.event or (not (known % 1).any() and len(np.unique(known)) <= min(FEW_CODES, len(values) // 4))
+
+
+def _counting_clock(roles: Roles, choice: Choice) -> Clock | None:
+    """The one that sets the spacing of the rows."""
+    table, clocks = roles.table, list(roles.clocks.values())
+    given = clocks[0] if clocks and clocks[0].column is choice.clock else None
+    counter = next((clock for clock in clocks if clock.claim == Claim.COUNT and _counts_packets(clock)), None)
+    if choice.rate and given:
+        counts = given.require_order(None, False).times
+        return stated((counts - counts[0]) / choice.rate)
+    if choice.rate:
+        counter = counter or next((clock for clock in clocks if clock.claim == Claim.COUNT), None)
+        if table.clock and table.clock.step and not table.clock.even:
+            return stated(table.clock.places / choice.rate, table.clock.began)
+        began = table.clock.began if table.clock else clocks[0].began if clocks else None
+        return by_counter(counter.column, choice.rate, began) if counter else steady(len(table), choice.rate, 0, began)
+    if not clocks or (table.clock and not given):
+        return table.clock
+    clock = roles.clocks[clocks[0].column] = clocks[0].require_order(_blank_rows(roles), may_fall=bool(given))
+    if counter and not given and clock.step and clock.even and not counter.even:
+        roles.notes.append(f"{counter.name} shows lost packets that {clock.name} does not, so the times follow it")
+        return stated(clock.shown[0] * (clock.unit or 1) + counter.places * clock.step, clock.began)
+    return clock
+
+
+def _counts_packets(clock: ColumnClock) -> bool:
+    """Row numbers also skip where someone has taken rows out."""
+    return clock.heading.packets or not clock.as_written
+
+
+def _blank_rows(roles: Roles) -> Array | None:
+    """Those with no measurement in them."""
+    blank = None
+    for column in (*roles.having("channel"), *roles.having("unused")):
+        empty = np.isnan(column.parsed[0]) if column.kind == "number" else np.zeros(1, bool)
+        if not (blank := empty if blank is None else blank & empty).any():
+            return None
+    return None if blank is None or blank.all() else blank

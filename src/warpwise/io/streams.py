@@ -1,0 +1,143 @@
+"""Streams at several rates: gathering channels by their clocks, and bringing all onto the fastest."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from warpwise.core.arrays import sample_at
+from warpwise.core.carry import carried_to
+from warpwise.core.clock import Clock
+from warpwise.core.errors import WarpwiseError
+from warpwise.core.long_gaps import SKIPPED
+from warpwise.core.memory import require_memory
+from warpwise.core.types import Array
+from warpwise.io.clock import as_clock, stated
+from warpwise.io.headings import heading_of
+from warpwise.io.roles import Roles
+from warpwise.io.table import Column, Events, Table
+
+
+def by_clock(channels: Iterable[tuple[Column, Clock]]) -> list[Table]:
+    """One stream for the channels of each clock, named by its rate."""
+    groups: dict[tuple, tuple[list[Column], Clock]] = {}
+    for column, clock in channels:
+        key = len(column.cells), clock.earliest, clock.step, clock.last_place
+        groups.setdefault(key, ([], clock))[0].append(column)
+    tables = [
+        Table(columns, clock, f"{1 / clock.step:.6g} Hz" if clock.step else "") for columns, clock in groups.values()
+    ]
+    names = [table.name for table in tables]
+    for table in tables:
+        table.name = table.columns[0].name if names.count(table.name) > 1 else table.name
+    return tables
+
+
+def by_own_clocks(table: Table, names: Sequence[str]) -> list[Table]:
+    """A table with a column of times before each group of channels, as streams. Any other table is one stream."""
+    heading = heading_of(names[0]) if names else None
+    timed = [k for k, name in enumerate(names) if name == names[0]]
+    if len(timed) < 2 or not (heading and (heading.time or heading.perhaps_time)):
+        return [table]
+    if len(table.columns) != len(names) or (np.diff(timed) < 2).any():
+        return [table]
+    channels = []
+    for start, stop in zip(timed, [*timed[1:], None]):
+        time, *columns = table.columns[start:stop]
+        if time.kind != "number" or not columns:
+            return [table]
+        length = _own_length(time.floats())
+        own = replace(time, name=names[start], cells=time.cells[:length])
+        if (clock := as_clock(own, True, insisted=True)) is None:
+            raise time.fault(0, "begins a column of times that never moves")
+        clock = clock.require_order(None, False)
+        seconds = stated(clock.times * (clock.unit or 1), clock.began)
+        channels += [(replace(column, cells=column.cells[:length]), seconds) for column in columns]
+    streams = by_clock(channels)
+    streams[0].notes += table.notes
+    return streams
+
+
+def _own_length(times: Array) -> int:
+    """Below a slower channel's last row, its times are empty or 0."""
+    return len(np.trim_zeros(np.nan_to_num(times), "b"))
+
+
+def merged(streams: list[Roles], events: Sequence[Events], title: str) -> tuple[Table, dict[Column, Column]]:
+    """All on the clock of the fastest, which goes on for as long as any other does, and what each column became."""
+    untimed = [own.table.name for own in streams if not (own.clock and own.clock.step)]
+    if untimed:
+        raise WarpwiseError(f"{title}: stream {untimed[0]!r} has no clock in seconds. Name one as {title}:STREAM.")
+    fastest = min(streams, key=lambda own: (not own.having("channel"), own.clock.step))  # type: ignore[union-attr]
+    clock = _covering(fastest, streams, title)
+    times, carried = _seconds(clock), {}
+    names = [column.name for own in streams for column in own.table.columns if own.parts[column] != "clock"]
+    shared = {name for name in set(names) if names.count(name) > 1} if len(set(names)) < len(names) else set()
+    for own in streams:
+        rows = None if own.clock is clock else _rows_at(own.clock, times)  # type: ignore[arg-type]
+        for column in own.table.columns:
+            part, name = own.parts[column], f"{own.table.name} {column.name}" if column.name in shared else column.name
+            if rows is None:
+                carried[column] = replace(column, name=name, part=part)
+            elif part != "clock":
+                carried[column] = Column(name, _carried(column, rows, part == "label"), column.unit, part)
+    marks = [Column(own.name, _marked(own, times, clock.step or 0), part="label") for own in events]
+    notes = [note for own in streams for note in (*own.table.notes, *own.notes)]
+    if len(streams) > 1:
+        listed = ", ".join(own.table.name for own in streams)
+        notes.append(f"put the streams {listed} on the clock of {fastest.table.name}; name one as FILE:STREAM")
+    named = all(own.table.named for own in streams)
+    return Table([*carried.values(), *marks], clock, named=named, notes=notes), carried
+
+
+def _seconds(clock: Clock) -> Array:
+    return clock.times * (clock.unit or 1)
+
+
+def _covering(fastest: Roles, streams: list[Roles], title: str) -> Clock:
+    clocks = [own.clock for own in streams if own.clock and own.having("channel")]
+    clock = fastest.clock
+    assert clock and clock.step
+    times, step = _seconds(clock), clock.step
+    early = max((times[0] - _seconds(own)[0] for own in clocks), default=0)
+    late = max((_seconds(own)[-1] - times[-1] for own in clocks), default=0)
+    before, after = (max(round(time / step), 0) for time in (early, late))
+    width = sum(len(own.table.columns) for own in streams)
+    what = f"Putting every stream of {title} on its fastest clock"
+    require_memory(16 * width * (len(times) + before + after), what, f"Name one as {title}:STREAM, or give `columns`.")
+    if not before and not after:
+        return clock
+    longer = np.r_[times[0] - step * np.arange(before, 0, -1), times, times[-1] + step * np.arange(1, after + 1)]
+    return stated(longer, None if clock.began is None else clock.began - before * step)
+
+
+def _rows_at(clock: Clock, times: Array) -> Array:
+    """A stream's fractional rows, or NaN where it was not running. Its last sample lasts for one step."""
+    own, step = _seconds(clock), clock.step or 0
+    rows = np.interp(times, own, np.arange(len(own)))
+    rows[(times < own[0] - step / 2) | (times > own[-1] + 0.999 * step)] = np.nan
+    if not clock.even:
+        after = np.searchsorted(own, times).clip(1, len(own) - 1)
+        since, until = times - own[after - 1], own[after] - times
+        rows[(since + until > SKIPPED * step) & (np.minimum(since, until) > step / 2)] = np.nan
+    return rows
+
+
+def _carried(column: Column, rows: Array, label: bool) -> Array:
+    outside = np.isnan(rows)
+    if column.kind != "number":
+        return np.where(outside, "", carried_to(column.cells, rows, len(column.cells), column.name, True))
+    inside = np.nan_to_num(rows)
+    return np.where(outside, np.nan, sample_at(column.floats(), np.rint(inside) if label else inside))
+
+
+def _marked(events: Events, times: Array, step: float) -> Array:
+    """Each event at its nearest row, and for as long as it lasts."""
+    marks, starts = np.full(len(times), "", object), np.asarray(events.times, float)
+    stops = starts + (0 if events.durations is None else np.asarray(events.durations))
+    firsts, lasts = (np.rint(np.interp(own, times, np.arange(len(times)))).astype(int) for own in (starts, stops))
+    during = (stops >= times[0] - step) & (starts <= times[-1] + step)
+    for k in np.flatnonzero(during).tolist():
+        rows = slice(firsts[k], max(lasts[k], firsts[k] + 1))
+        marks[rows] = np.where(marks[rows] == "", "", marks[rows] + "; ") + str(events.texts[k])
+    return marks
