@@ -67,6 +67,7 @@ FORMS = {
     "labels": TABLE.assign(activity="sit down; then, stand").to_csv(index=False),
     "newest first": TABLE.set_index(STAMPS)[::-1].to_csv(),
     "a name on two lines": lines('"Länge\n",hip', LINES),
+    "a label on two lines": TABLE.assign(note=["two\nlines"] + [""] * 39).to_csv(index=False),
     "comments among the rows": lines(HEADER, LINES[:5], "# paused, then went on", LINES[5:]),
     "a rate written once": lines("rate," + HEADER, "125," + LINES[0], ["," + line for line in LINES[1:]]),
 }

@@ -35,6 +35,7 @@ MOST_LAG = 0.75
 AT_CORNERS = 0.5  # of their score, which shared ends then need
 SURROGATES = 2
 RHYTHMIC = 0.65  # the autocorrelation at the period
+CLOSE = 0.95  # the correlation of a relation that is more than a likeness
 TRENDING = 0.9  # the correlation with time
 CYCLE_ROUNDS = 3
 FIXED_PERCENT = 35  # Of the times. A relation can be real, and yet fix too few of them to within a time scale.
@@ -125,8 +126,8 @@ def _finished(leading: Solution, run: Map) -> Solution:
 def verdict_of(solution: Solution, request: Request, run: Map) -> Verdict | Finding:
     """The solution if it beats chance, and else only what evidence there was."""
     problem, best = solution.problem, solution.best
-    # Unrelated series of a few events each, such as two sentences, often have some stretches alike.
-    roaming = not (problem.prior.rigid or len(problem.prior.pins))
+    # Unrelated series of a few events each, such as two sentences, often have some stretches roughly alike.
+    roaming = not (problem.prior.rigid or len(problem.prior.pins) or best.correlations.max() > CLOSE)
     needed = max(
         (PLENTY if roaming or _both_trend(problem) else ENOUGH) * problem.evidence_factor,
         OVERWHELMING * _free_to_fall_into_step(problem),

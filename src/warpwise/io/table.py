@@ -113,10 +113,10 @@ class Table:
     def __len__(self) -> int:
         return len(self.columns[0].cells) if self.columns else 0
 
-    def stating(self, parts: Sequence[Part], rest: Part | None = "channel") -> "Table":
-        """With the parts that the first columns play, and the one that all others do."""
+    def stating(self, parts: Sequence[Part]) -> "Table":
+        """With the parts that the first columns play. All other numbers are channels."""
         for k, column in enumerate(self.columns):
-            column.part = parts[k] if k < len(parts) else rest
+            column.part = parts[k] if k < len(parts) else "channel" if column.kind == "number" else "label"
         return self
 
 

@@ -38,6 +38,7 @@ class Text(Sheet):
         self._starts = [0]  # where each line so far begins, and where the next one does
         self._read: list[str] = []
         self._rows: list[Row] = []
+        self._firsts: dict[int, int] = {}  # the first line of a row that takes several, by its last
 
     @classmethod
     def of(cls, opening: Opening) -> Self:
@@ -85,6 +86,7 @@ class Text(Sheet):
             except csv.Error as error:
                 raise WarpwiseError(f"{self.place(at)}: {error}. Look for a quote that is not closed.") from None
             self._rows += [[]] * (lines - 1) + [row]  # A cell may hold line breaks.
+            self._firsts |= {at + lines - 1: at} if lines > 1 else {}
         return self._rows[k]
 
     @cached_property
@@ -163,7 +165,7 @@ class Text(Sheet):
 
     def _without_blanks(self, start: int, width: int) -> tuple[io.BytesIO, int, int]:
         """The body without its empty rows and comments, and the number of each."""
-        content, first = self.content, self._start_of(start)
+        content, first = self.content, self._start_of(self._firsts.get(start, start))
         blank = (" \t\n" + self.separator + '"' * (width > 1)).encode()
         text = np.frombuffer(content, np.uint8)
         stops = np.flatnonzero(text[first:] == ord("\n")) + (first + 1)
@@ -175,7 +177,9 @@ class Text(Sheet):
         spans = {k: content[starts[k] : stops[k]] for k in lines.tolist()}
         empty = {k for k, line in spans.items() if not line.strip(blank)}
         comments = {k for k, line in spans.items() if re.match(COMMENT.encode(), line)}
-        last = next(k for k in range(len(stops) - 1, -2, -1) if k not in empty)  # Those at the end are not worth a note.
+        last = next(
+            k for k in range(len(stops) - 1, -2, -1) if k not in empty
+        )  # Those at the end are not worth a note.
         if dropped := sorted(k for k in empty | comments if len(spans[k]) > 1):
             kept = zip([first, *stops[dropped]], [*starts[dropped], len(content)])
             content, first = b"".join(memoryview(content)[a:b] for a, b in kept), 0

@@ -104,10 +104,8 @@ def _columns(table: Table, file: Path) -> dict[str, Column]:
 
 
 def _is_button(values: Array) -> bool:
-    """It is 0 or 1, though a few of SVC2004's files have other codes among them."""
-    return not (values % 1).any() and (
-        2 * np.sum(values == 1) >= np.count_nonzero(values) or len(np.unique(values)) < 4
-    )
+    """It is 0 or 1, but some of SVC2004's files also set the bits of the pen's two side buttons."""
+    return bool(np.isin(values, range(8)).all())
 
 
 def _values(column: Column) -> Array:

@@ -12,11 +12,11 @@ from warpwise.io.table import Contents, Events, Table
 _TITLES = r"Devices|Trajectories|Model Outputs|Joints|Segments|Objects|Events|Gait Cycle Parameters"
 _TITLE = rf'"?(?:{_TITLES})"?[,;\t ]*$'
 RATE, GROUPS, NAMES, UNITS, BODY = range(1, 6)  # lines below a title
-BLANK_LINES = 4  # that may stand above the first title
+ABOVE = 12  # lines that may stand above the first title
 
 
 def recognises(sheet: Sheet) -> bool:
-    if sheet.find(_TITLE, BLANK_LINES) is None:
+    if not (sheet.mentions("frame") or sheet.mentions("subject")) or sheet.find(_TITLE, ABOVE) is None:
         return False
     return any(_is_stream(section) for section in sheet.sections(_TITLE))
 
