@@ -17,6 +17,7 @@ import wfdb
 from scipy.io import savemat
 
 import warpwise as ww
+from warpwise.io.formats import BY_SUFFIX
 
 N = 80
 A, B, C = np.random.default_rng(3).normal(size=(3, N)).round(2)
@@ -56,9 +57,9 @@ EXPORTS = {
         *("Toe X", "Toe Y", "mm", 1 / 60, None),
     ),
     "a.mot": (
-        "Coordinates\nnRows=80\ninDegrees=no\n\nAngles are in radians.\nendheader\ntime\thip\tknee\n"
+        "walk1\nnRows=80\ninDegrees=no\n\nAngles are in radians.\nendheader\ntime\thip_flexion\tknee_angle\n"
         + rows(ROWS / 100, A, B, sep="\t  "),
-        *("hip", "knee", "rad", 0.01, None),
+        *("hip_flexion", "knee_angle", "rad", 0.01, None),
     ),
     "a.sto": (
         "DataType=Vec3\nendheader\ntime\tfoot\n" + rows(ROWS / 100, rows(A, B, C).split(), sep="\t"),
@@ -90,7 +91,7 @@ EXPORTS = {
     ),
     "emgworks.csv": (
         "".join(
-            f"Label: {name} Sampling frequency: 2.0e+003 Number of points: 80 X start: 0.0e+000 Unit: V Domain Unit: s\n"
+            f"Label: {name} Sampling frequency: 2e+003 Number of points: 80 X start: 0.0e+000 Unit: V Domain Unit: s\n"
             for name in ("EMG 1", "EMG 2")
         )
         + "X[s],EMG 1,X[s],EMG 2\n"
@@ -217,11 +218,17 @@ def test_xdf(tmp_path):
         body = b"".join(b"\10" + struct.pack("<d", when) + value for when, value in samples)
         return chunk(2, struct.pack("<I", k) + xml.encode()) + chunk(3, struct.pack("<IBI", k, 4, len(samples)) + body)
 
-    eeg = stream(1, "eeg", "double64", 10, [(5 + k / 10, struct.pack("<d", value)) for k, value in enumerate(A)])
+    eeg = stream(
+        1,
+        "eeg",
+        "double64",
+        10,
+        [(5 + k / 10, struct.pack("<d", value)) for k, value in enumerate(A) if not 40 <= k < 55],
+    )
     marks = stream(2, "cues", "string", 0, [(6.01, b"\1\2go")])
     (file := tmp_path / "a.xdf").write_bytes(b"XDF:" + chunk(1, b"<info><version>1.0</version></info>") + eeg + marks)
     recording = ww.read(file)
-    assert np.array_equal(recording.values[:, 0], A) and recording.labels["cues"][10] == "go"
+    assert recording.gaps[0][:2] == (40, 15) and recording.labels["cues"][10] == "go"
     assert recording.step == pytest.approx(0.1)
 
 
@@ -280,6 +287,15 @@ def test_matlab(tmp_path):
             ww.read(file)
 
 
+def test_matlab_trials_lie_along_the_axis_that_varies(tmp_path):
+    cell = np.empty(2, object)
+    cell[:] = np.array([A, B, C])[:, :30], np.array([A, B, C])
+    savemat(file := tmp_path / "a.mat", {"trials": cell})
+    assert [series.shape for series in ww.read_collection(file).series.values()] == [(30, 3), (N, 3)]
+    savemat(file, {"emg": {"volts": A, "fs": 100}, "acc": {"g": B, "fs": 10}})
+    assert len(ww.read(file)) == 791
+
+
 def test_matlab_in_hdf5(tmp_path):
     with h5py.File(file := tmp_path / "a.mat", "w", userblock_size=512) as store:
         arrays = {"knee": [A, B], "#refs#/a": [A[:30]], "#refs#/b": [B[:20]]}
@@ -319,7 +335,7 @@ def test_signatures_from_signature_pad_and_with_pressures(tmp_path):
         assert (ww.signatures.read(file).pressure is not None) == pressed
 
 
-@pytest.mark.parametrize("suffix", "c3d edf hea xdf wav parquet h5 las mat npy xlsx csv.gz".split())
+@pytest.mark.parametrize("suffix", [suffix[1:] for suffix in (*BY_SUFFIX, ".csv.gz")])
 def test_a_misnamed_file_is_refused(tmp_path, suffix):
     (file := tmp_path / f"a.{suffix}").write_text(rows(A, B))
     with pytest.raises(ww.WarpwiseError, match=f"a.{suffix}"):

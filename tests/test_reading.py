@@ -116,6 +116,16 @@ def test_signals_with_names_like_clocks_stay_channels(read):
     assert read(table.to_csv(index=False)).names == list(table)
 
 
+def test_a_unit_of_time_is_taken_at_its_word(read):
+    steps = {unit: read(clocked(f"time ({unit})", np.arange(40) / 4)).step for unit in ("hr", "days", "yr")}
+    assert steps == {"hr": 900, "days": 21600, "yr": None}
+
+
+def test_names_alone_make_no_format(read):
+    assert read(clocked("", np.arange(40), header=False, sep="\t"), "walk_TEST.txt").values.shape == (40, 2)
+    assert len(read("time,a,time,b\n-2,3,-2,1\n-1,1,-1,5\n0,4,0,9\n")) == 3
+
+
 def test_columns_by_name_or_number(read):
     assert read(FORMS["milliseconds"], columns=["HIP", 1]).names == ["hip", "Länge"]
     assert read(PLAIN, labels=["hip"]).names == ["Länge"]
@@ -156,6 +166,7 @@ def test_an_uneven_clock_is_resampled(read):
         (lines(HEADER, "oops,1", LINES), "line 2.*oops"),
         (lines("v", "1", "5", "oops", ["2", "7"] * 9), "line 4.*oops"),
         (lines(HEADER, LINES[:3], HEADER, LINES), "line 5"),
+        (lines(HEADER, "1,#DIV/0!", LINES), "line 2.*#DIV/0!"),
         (lines(HEADER, LINES, "1,inf"), "line 42.*inf"),
         (lines(HEADER, LINES, "1,2,3"), "line 42 has 3 cells"),
         (lines(HEADER, LINES, '1,"2', LINES), "line 42 has a quote"),
@@ -172,7 +183,7 @@ def test_an_uneven_clock_is_resampled(read):
         ("<?xml version='1.0'?>\n<a>\n1 2\n3 4\n5 1\n</a>", "XML"),
         (lines(HEADER, LINES, "1 2").replace(",", " ").replace("\n1 2", "\n7"), "line 42 has 1 cells"),
     ],
-    ids=range(21),
+    ids=range(22),
 )
 def test_faults_are_named(read, content, words):
     with pytest.raises(ww.WarpwiseError, match=words):

@@ -35,6 +35,8 @@ CLOCKS = {
     "two parts to a frame": {"Frame": ROWS // 2, "Sub Frame": ROWS % 2},
     "packets of three rows": {"time": TIME, "p": ROWS // 3 % 64},
     "a count within each trial": {"k": np.r_[0:190, 0:210, 0:200]},
+    "an even axis": {"2theta (deg)": 10 + ROWS / 50},
+    "packets of any size": {"time": TIME, "packet": np.cumsum(NOISE[2] > 0.5)},
     "a depth": {"Depth (mbsf)": DEPTH},
     "a depth and an age": {"depth": DEPTH, "age [ka]": DEPTH**1.2},
     "a sample's number and its depth": {"sample": ROWS, "depth": DEPTH},
@@ -42,6 +44,12 @@ CLOCKS = {
     "a wavelength": {"wavelength [nm]": 400 + ROWS / 2},
 }
 SIGNALS = {
+    "a compass": {"time": TIME, "c": (300 + ROWS) % 360},
+    "a speed": {"time": TIME, "speed_m_s": DEPTH},
+    "the infected": {"t": TIME, "I": RISING.round() * 3},
+    "steps taken": {"time": TIME, "step counter": np.cumsum(NOISE[2] > -0.5)},
+    "a slower sensor": {"time": TIME, "pulse": np.where(ROWS % 4, np.nan, 60 + ROWS // 200)},
+    "a distance at each sample": {"sample": ROWS, "distance": DEPTH},
     "a heading": {"heading": ROWS % 360},
     "a temperature": {"T [°C]": 20 + ROWS / 100},
     "a population": {"people": RISING.round()},
@@ -63,6 +71,7 @@ def test_clocks_and_counters_are_no_channels(saved, case):
     recording = ww.read(saved(CLOCKS[case] | {"wave": WAVE}))
     assert recording.names == ["wave"] and sorted(recording.summary()["clock"]) == sorted(CLOCKS[case])
     assert np.array_equal(recording.rows[:, 0], WAVE) and not recording.gaps
+    assert "time" not in CLOCKS[case] or np.array_equal(recording.times, TIME)
 
 
 @pytest.mark.parametrize("case", SIGNALS)
@@ -157,6 +166,7 @@ def test_units_are_converted_or_refused(saved):
         ("left", "right", 1),
         ("°F", "°C", None),
         ("mm", "ms", None),
+        ("celsius", "fahrenheit", None),
     ],
 )
 def test_conversions(unit, into, factor):

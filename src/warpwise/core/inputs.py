@@ -26,6 +26,7 @@ def as_recording(
         recording = series
     elif isinstance(series, Gapped) and series.missing is not None and (gaps or np.isnan(series).any()):
         recording = Recording.of_checked(np.where(series.missing, np.nan, checked(series, name, gaps=True)))
+        recording.names = series.names or recording.names
     else:
         recording = Recording.of_checked(checked(series, name, gaps=gaps), clock_of_index(series), names_of(series))
         if (clock := recording.clock) and not (spaced and _can_space(clock, recording, gaps)):

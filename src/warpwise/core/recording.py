@@ -232,7 +232,7 @@ class Recording:
         if self.gaps:
             raise WarpwiseError(
                 f"{self.title or name} has {self.gaps[0]}. That is too long to fill in, and this job cannot leave it "
-                "out. Cut the recording there, choose other columns, or use align."
+                "out. Cut the recording there, choose other columns, or use the method align."
             )
 
     def marked_values(self) -> Array:
@@ -240,7 +240,7 @@ class Recording:
         if self.rows is self.given and not self.resampled:
             return self.values
         values = self.values.view(Gapped)
-        values.missing = self.missing
+        values.missing, values.names = self.missing, self.names
         return values
 
     def summary(self) -> Json:

@@ -22,6 +22,7 @@ class Gapped(_Wide):
     """A recording's values that remember where they were filled in. An array that is made from them does not."""
 
     missing: Array | None = None
+    names: list[str] | None = None
 
 
 def wide(series: SeriesLike) -> SeriesLike:

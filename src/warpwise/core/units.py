@@ -35,6 +35,12 @@ _UNITS = {
     "W": (1, "power"),
     "l L": (1, "volume"),
     "°C degC C celsius": (1, "celsius"),
+    "°F degF fahrenheit": (1, "fahrenheit"),
+    "kelvin": (1, "kelvin"),
+    "gram grams": (1, "mass"),
+    "lb lbs pound pounds": (453.59237, "mass"),
+    "px pixel pixels": (1, "pixel"),
+    "count counts": (1, "count"),
     "% percent": (1, "percent"),
 }
 _SPELLED = {spelling: unit for spellings, unit in _UNITS.items() for spelling in spellings.split()}
@@ -83,4 +89,5 @@ def conversion(unit: str, into: str) -> float | None:
     own, other = parsed(unit), parsed(into)
     if own and other:
         return own.size / other.size if own.dimensions == other.dimensions else None
-    return 1.0 if all(_REMARK.fullmatch(text) for text in (unit, into)) or "-" in (unit, into) else None
+    remarks = not (own or other) and all(_REMARK.fullmatch(text) for text in (unit, into))
+    return 1.0 if remarks or "-" in (unit, into) else None

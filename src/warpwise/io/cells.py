@@ -21,7 +21,7 @@ _WRITTEN = {  # by decimal mark
 _SIMPLE = re.compile(r"(?:-?[0-9]++(?:\.[0-9]++)?+(?:[eE][+-]?[0-9]++)?+\0)++")
 # Looser than a number, so that a column of "(1.5)" or "2.5 kg" is an error and not quietly a label.
 _NUMERIC = re.compile(r"[-+(<>$€£ ]*(?:[\d.,'’ ]*\d[.)\-%° ]*|\d*[.,]\d+ ?[^\d\s]{1,6}|inf(?:inity)?)", re.I)
-_COMPLEX = re.compile(r"\(?[-+\d.e]*\d[ij]\)?", re.I)
+_COMPLEX_OR_ERROR = re.compile(r"\(?[-+\d.e]*\d[ij]\)?|#[A-Z/0]+[!?]", re.I)
 
 
 def plain(cell: str) -> str:
@@ -47,7 +47,7 @@ def is_value(cell: str) -> bool:
     """Whether the cell is meant as a number or a time, well formed or not."""
     if cell[:1].isalpha() and " " not in cell:
         return cell.lower() in ("inf", "infinity")
-    return is_number(cell) or is_time(cell) or any(p.fullmatch(plain(cell)) for p in (_NUMERIC, _COMPLEX))
+    return is_number(cell) or is_time(cell) or any(p.fullmatch(plain(cell)) for p in (_NUMERIC, _COMPLEX_OR_ERROR))
 
 
 def kind_of(cells: Sequence[str]) -> Kind:

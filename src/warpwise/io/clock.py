@@ -33,6 +33,7 @@ class Claim(IntEnum):
     AXIS = 1  # depth, distance, age and the like
     STEADY = 2  # It rises steadily, or has a name that is also a signal's.
     COUNT = 3
+    NUMBERING = 4  # It is named as a count and rises, but not by ones.
 
 
 class ColumnClock(Clock):
@@ -47,7 +48,7 @@ class ColumnClock(Clock):
 
     @property
     def axis(self) -> str:
-        return "row" if self.name.isdigit() and self.claim == Claim.COUNT else super().axis
+        return "row" if self.name.isdigit() and self.claim >= Claim.COUNT else super().axis
 
     @cached_property
     def ticks(self) -> int:
@@ -65,8 +66,10 @@ class ColumnClock(Clock):
         """The unit in seconds, where the file says or shows it."""
         if self.column.kind == "time":
             return 1.0
-        if self.claim == Claim.COUNT or self.heading.axis or self.heading.signal:
+        if self.claim >= Claim.COUNT or self.heading.axis or self.heading.signal or self.heading.measured:
             return None
+        if self.column.unit and self.column.unit != "-" and not unix_unit(self.times):
+            return self.heading.seconds
         step = abs(self.times[-1] - self.times[0]) / (len(self.times) - 1)
         serial = SERIAL_DATES[0] < self.times[0] < SERIAL_DATES[1] and step < FINEST_IN_DAYS
         return self.heading.seconds or (DAY if serial else unix_unit(self.times) or (1.0 if step < FINE_STEP else None))
@@ -75,7 +78,7 @@ class ColumnClock(Clock):
         """The Unix time of the earliest row, where the clock tells it."""
         if self.read.origin is not None:
             return None if self.read.spelling else self.read.origin.timestamp() + self.earliest
-        unit = unix_unit(self.times) if self.claim != Claim.COUNT else None
+        unit = unix_unit(self.times) if self.claim < Claim.COUNT else None
         return self.earliest * unit if unit else None
 
     def require_order(self, blank_rows: Array | None, may_fall: bool) -> "ColumnClock":
@@ -172,10 +175,10 @@ def as_clock(column: Column, first: bool, insisted: bool = False) -> ColumnClock
     if not len(known) or known.min() == known.max():
         return None
     claim = Claim.AXIS if heading.axis else Claim.TIME
-    if not (heading.time or heading.axis or heading.perhaps_time or unix_unit(known)):
-        if (counts := counted(values, heading.counts)) is not None:
+    if not (heading.time or heading.axis or heading.perhaps_time or heading.measured or unix_unit(known)):
+        if (counts := counted(values, heading.samples or (heading.counts and heading.packets))) is not None:
             return ColumnClock(column, Times(counts), Claim.COUNT)
-        claim = Claim.COUNT if heading.counts else claim
+        claim = Claim.NUMBERING if heading.counts else claim
     if insisted:
         return ColumnClock(column, Times(values), claim)
     found = _claim(known, heading, first, column.name.isdigit()) if 2 * len(known) >= len(values) else None
@@ -194,17 +197,21 @@ def _claim(times: Array, heading: Heading, first: bool, unnamed: bool) -> Claim 
     ups, downs = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
     if min(ups, downs) > STRAY * max(ups, downs) or ups + downs < 2:
         return None
-    if heading.time or unix_unit(times):
+    if heading.measured:
+        return Claim.STEADY if first and not downs and _is_steady(steps, False, False) else None
+    if heading.time:
         return Claim.TIME if ups > downs or unix_unit(times) else None
+    if unix_unit(times):  # So might a population be.
+        return Claim.TIME if _is_steady(np.abs(steps), True, True) else Claim.STEADY
     if heading.axis:
         return Claim.AXIS if 2 * (ups + downs) > len(steps) else None
     if heading.counts:
-        return Claim.COUNT if ups > downs else None
+        return Claim.NUMBERING if ups > downs and not (times % 1).any() else None
     if heading.perhaps_time and heading.seconds and _is_steady(steps, True, True):
         return Claim.TIME
     if downs or not (heading.perhaps_time or _is_steady(steps, first, unnamed)):
         return None
-    return Claim.COUNT if np.median(steps) == 1 and not heading.perhaps_time else Claim.STEADY
+    return Claim.COUNT if (steps == 1).all() and not heading.perhaps_time else Claim.STEADY
 
 
 def _is_steady(steps: Array, first: bool, unnamed: bool) -> bool:

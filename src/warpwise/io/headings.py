@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from warpwise.core.names import bare_name, folded, unit_in
 from warpwise.core.units import parsed
+from warpwise.io.dates import DAY
 
 _TIMES = r"time|times|timestamps?|stamp|datetime|date|clock|elapsed|epoch|zeit|uhrzeit|tiempo|tijd|czas"
 _ALSO_SIGNALS = r"t|temps|tempo"  # the time, a temperature, or a speed
@@ -15,22 +16,23 @@ _SECONDS_IN = {
     r"us|μs|usec|micros|microseconds?": 1e-6,
     r"ns|nanos|nanoseconds?": 1e-9,
     r"min|minutes?": 60.0,
-    r"h|hours?": 3600.0,
+    r"h|hrs?|hours?": 3600.0,
 }
 _TIME_UNITS = "|".join(_SECONDS_IN)
+_LAYERS = r"depth|dept|md|tvd|mbsf|mcd|tiefe|profondeur|profundidad|age|years?|yrs?|ka|kyr|bp"
 _AXES = (
-    r"depth|dept|md|tvd|mbsf|mcd|tiefe|profondeur|profundidad|distance|dist|distanz|chainage|station|odometer|age|"
-    r"years?|yrs?|ka|kyr|bp|days?|weeks?|months?|wavelength|wavenumber|frequency|freq|mz|retention|rt"
+    rf"{_LAYERS}|distance|dist|distanz|chainage|station|odometer|days?|weeks?|months?|m?jd|wavelength|wavenumber|"
+    r"frequency|freq|mz|retention|rt"
 )
-_PACKETS = r"packets?|packages?|pkt|seq|sequence|counter|ctr"
-_ROWS = rf"frames?|subframe|samples?|index|idx|rows?|unnamed|ticks?|nr|no|n|i|{_PACKETS}"
+_PACKETS = r"packet|package|pkt|seq|sequence|counter|ctr"
+_SAMPLES = r"frames?|subframe|samples?|packet|pkt"
+_ROWS = rf"{_SAMPLES}|{_PACKETS}|index|idx|rows?|unnamed|ticks?|nr|no|n|i"
 _BESIDE_COUNTS = r"sub|number|num|id|count"
-_SIGNALS = (
-    r"heading|yaw|angle|azimuth|bearing|course|direction|phase|temp|temperature|population|pressure|volume|mass|"
-    r"weight|load|force|strain|setpoint|total|cumulative"
-)
+_SIGNALS = r"heading|yaw|azimuth|bearing|course|compass|direction|temp|temperature|population"
+_QUANTITIES = r"angle|rotation|phase|pressure|volume|mass|weight|load|force|strain|setpoint|total|cumulative"
 _CODES = r"subjects?|subj|participant|patient|person|user|trial|session|run|condition|group|class|device|sensor|id|code"
 _EVENTS = r"events?|markers?|marks?|triggers?|trig|labels?|annotations?|codes?|stim|stimulus|status|flags?|tags?"
+_DEGREES_OF_HEAT = r"(°|deg ?)?[cfk]|celsius|fahrenheit|kelvin"
 _DATE_PARTS = r"year|month|day|hour|min(ute)?|(milli)?sec(ond)?"
 
 
@@ -40,9 +42,12 @@ class Heading(NamedTuple):
     perhaps_time: bool  # as "T", "tempo" or "X [s]"
     seconds: float | None  # in its unit
     axis: bool  # depth, distance, age and the like
-    counts: bool  # rows, frames or packets
+    layers: bool  # depth or age, of which a sample's number tells nothing
+    counts: bool  # rows, frames or packets, unless it is a population's N
+    samples: bool  # surely so
     packets: bool
     signal: bool  # never a clock or a counter, however it rises
+    measured: bool  # as "x [m]": a clock only as a first column of equal steps
     code: bool
     event: bool
     date_part: bool
@@ -54,23 +59,30 @@ def heading_of(name: str, unit: str = "") -> Heading:
     words, all_words = _words(bare_name(_spaced(name))), _words(_spaced(f"{name} {unit}"))
     known = parsed(unit)
     timed = known.dimensions == {"time": 1} if known else any(_is(_TIME_UNITS, word) for word in _words(unit))
+    lone, last = words[0] if len(words) == 1 else "", words[-1] if words else ""
+    per = "/" in name + unit or _has(r"per|[mkc]?[mlg]|deg|rad|rev", words[-2:-1]) or bool(known and not timed)
     seconds = next((size for pattern, size in _SECONDS_IN.items() if _has(pattern, all_words)), None)
-    other_unit = not timed and bool(known or "°" in unit)
-    lone = words[0] if len(words) == 1 else ""
+    seconds = None if per else DAY if _is(r"d|days?", "".join(_words(unit)[:1])) else seconds
+    other_unit = not timed and bool(known or "°" in unit or per)
     axis = _has(_AXES, words) or words == ["m", "z"]
-    in_time_units = bool(words) and _is(_TIME_UNITS, words[-1]) and words[-1] not in ("h", "min")
-    time = _has(f"{_TIMES}|ts", words) or _is(_TIME_UNITS, lone) or in_time_units
-    time = not other_unit and (time or _has("t", re.findall(r"[^\W\d_]+", name)))
-    counts = _has(_ROWS, words) and all(_is(f"{_ROWS}|{_BESIDE_COUNTS}", word) for word in words)
+    in_time_units = _is(_TIME_UNITS, lone) or (_is(_TIME_UNITS, last) and last not in ("h", "hr", "min"))
+    in_time_units = in_time_units and lone != "hr"
+    time = _has(f"{_TIMES}|ts", words)
+    time = time or (not other_unit and (in_time_units or _has("t", re.findall(r"[^\W\d_]+", name))))
+    counts = not other_unit and _has(_ROWS, words) and all(_is(f"{_ROWS}|{_BESIDE_COUNTS}", word) for word in words)
+    unclaimed = not (axis or time or timed)
     return Heading(
-        only_time=time and _has(_TIMES, words[:1]) and all(_is(f"{_TIMES}|{_TIME_UNITS}", w) for w in all_words),
+        only_time=_has(_TIMES, words[:1]) and all(_is(f"{_TIMES}|{_TIME_UNITS}", w) for w in all_words),
         time=time,
         perhaps_time=not (other_unit or axis) and (timed or _has(_ALSO_SIGNALS, words)),
-        seconds=None if other_unit else seconds,
+        seconds=seconds,
         axis=axis and not time,
-        counts=counts or _has(_PACKETS, words),
+        layers=_has(_LAYERS, words),
+        counts=counts,
+        samples=counts and _has(_SAMPLES, words),
         packets=_has(_PACKETS, words),
-        signal=not (axis or time or timed) and (other_unit or _has(_SIGNALS, words)),
+        signal=unclaimed and (_has(_SIGNALS, words) or _is(_DEGREES_OF_HEAT, folded(unit))),
+        measured=unclaimed and (other_unit or _has(_QUANTITIES, words)),
         code=_has(_CODES, words) and all(_is(f"{_CODES}|{_BESIDE_COUNTS}|nr|no", word) for word in words),
         event=_has(_EVENTS, words[-1:]),
         date_part=_is(_DATE_PARTS, folded(name)),

@@ -75,21 +75,27 @@ def _clocks(table: Table, choice: Choice, chosen: set[Column], taken: Collection
     real = table.clock or choice.clock or choice.rate or any(_is_real(clock) for clock in found)
     signals = len(valued) > len(found)
     if real or not signals:
-        found = [c for c in found if c.claim in (Claim.TIME, Claim.COUNT) or c.column is choice.clock or c.column.part]
+        found = [c for c in found if _is_sure(c) or c.column is choice.clock or c.column.part]
+    elif any(clock.heading.samples for clock in found):
+        found = [clock for clock in found if clock.claim != Claim.AXIS or clock.heading.layers]
     elif any(clock.claim == Claim.AXIS for clock in found):
         found = [clock for clock in found if clock.claim != Claim.STEADY]
     if len(found) > 1:  # Times count before row numbers, and fine ones before coarse.
-        found.sort(key=lambda clock: (clock.column is not choice.clock, clock.claim == Claim.COUNT, -clock.ticks))
+        found.sort(key=lambda clock: (clock.column is not choice.clock, clock.claim >= Claim.COUNT, -clock.ticks))
     return {clock.column: clock for clock in found}
 
 
 def _is_named_so(clock: ColumnClock) -> bool:
     """A chosen column, or a lone one, is a clock only if its name or its dates say so."""
-    return clock.kind != "numbers" or clock.heading.time or clock.heading.counts
+    return clock.kind != "numbers" or clock.heading.time or clock.heading.samples
+
+
+def _is_sure(clock: ColumnClock) -> bool:
+    return clock.claim in (Claim.TIME, Claim.COUNT) or clock.heading.samples
 
 
 def _is_real(clock: ColumnClock) -> bool:
-    if clock.claim == Claim.COUNT:
+    if clock.claim >= Claim.COUNT:
         return clock.heading.packets or "frame" in clock.name.lower()
     return clock.claim == Claim.TIME and 2 * clock.ticks >= len(clock.times) - 1
 
@@ -110,7 +116,12 @@ def _is_label(column: Column, width: int) -> bool:
     known = values[~empty]
     if len(values) > 2 and len(known) <= max(1, len(values) // ALMOST_EMPTY):
         return True
-    return heading.event or (not (known % 1).any() and len(np.unique(known)) <= min(FEW_CODES, len(values) // 4))
+    codes = np.unique(known)
+    if (codes % 1).any() or column.unit:
+        return False
+    # A slower sensor's whole numbers, as a pulse's, lie close together and far from 0.
+    measured = len(codes) > 1 and codes[0] > FEW_CODES and np.ptp(codes) < 2 * len(codes)
+    return heading.event or (len(codes) <= min(FEW_CODES, len(values) // 4) and not measured)
 
 
 def _counting_clock(roles: Roles, choice: Choice) -> Clock | None:
@@ -129,7 +140,8 @@ def _counting_clock(roles: Roles, choice: Choice) -> Clock | None:
         return by_counter(counter.column, choice.rate, began) if counter else steady(len(table), choice.rate, 0, began)
     if not clocks or (table.clock and not given):
         return table.clock
-    clock = roles.clocks[clocks[0].column] = clocks[0].require_order(_blank_rows(roles), may_fall=bool(given))
+    may_fall = bool(given or (clocks[0].column.part and not clocks[0].heading.time))
+    clock = roles.clocks[clocks[0].column] = clocks[0].require_order(_blank_rows(roles), may_fall)
     if counter and not given and clock.step and clock.even and not counter.even:
         roles.notes.append(f"{counter.name} shows lost packets that {clock.name} does not, so the times follow it")
         return stated(clock.shown[0] * (clock.unit or 1) + counter.places * clock.step, clock.began)
@@ -138,7 +150,9 @@ def _counting_clock(roles: Roles, choice: Choice) -> Clock | None:
 
 def _counts_packets(clock: ColumnClock) -> bool:
     """Row numbers also skip where someone has taken rows out."""
-    return clock.heading.packets or not clock.as_written
+    span = np.ptp(clock.column.floats()) + 1
+    in_bits = not clock.as_written and span > 0 and np.log2(span) % 1 == 0
+    return bool((clock.heading.packets or in_bits) and (np.diff(clock.times) > 0).all())
 
 
 def _blank_rows(roles: Roles) -> Array | None:

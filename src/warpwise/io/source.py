@@ -12,6 +12,7 @@ from warpwise.io.clock import ColumnClock
 from warpwise.io.roles import LONGEST_EXACT, Roles
 from warpwise.io.table import Column, Part
 
+MOST_DIGITS = 18  # characters of a number that a float can give back
 MOST_CODES = 20  # An unused column of no more whole numbers than this is taken for codes.
 
 
@@ -68,7 +69,7 @@ def as_given(column: Column) -> Array:
     if not column.is_text or column.kind != "number" or column.mark is None or column.parsed[1] is not None:
         return cells
     if any(mark in str(cell) for cell in cells for mark in ".,"):
-        return column.floats()
+        return cells if len(str(cells[0])) > MOST_DIGITS and column.mark == "." else column.floats()
     return np.array([int(c) if str(c).isdecimal() and str(c) == str(int(c)) else c for c in cells], object)
 
 

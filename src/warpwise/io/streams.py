@@ -22,7 +22,7 @@ def by_clock(channels: Iterable[tuple[Column, Clock]]) -> list[Table]:
     """One stream for the channels of each clock, named by its rate."""
     groups: dict[tuple, tuple[list[Column], Clock]] = {}
     for column, clock in channels:
-        key = len(column.cells), clock.earliest, clock.step, clock.last_place
+        key = len(column.cells), clock.earliest, clock.step or clock.times[-1], clock.last_place
         groups.setdefault(key, ([], clock))[0].append(column)
     tables = [
         Table(columns, clock, f"{1 / clock.step:.6g} Hz" if clock.step else "") for columns, clock in groups.values()
@@ -41,6 +41,8 @@ def by_own_clocks(table: Table, names: Sequence[str]) -> list[Table]:
         return [table]
     if len(table.columns) != len(names) or (np.diff(timed) < 2).any():
         return [table]
+    if all(np.array_equal(table.columns[k].cells, table.columns[0].cells) for k in timed[1:]):
+        return [table]
     channels = []
     for start, stop in zip(timed, [*timed[1:], None]):
         time, *columns = table.columns[start:stop]
@@ -48,11 +50,10 @@ def by_own_clocks(table: Table, names: Sequence[str]) -> list[Table]:
             return [table]
         length = _own_length(time.floats())
         own = replace(time, name=names[start], cells=time.cells[:length])
-        if (clock := as_clock(own, True, insisted=True)) is None:
-            raise time.fault(0, "begins a column of times that never moves")
-        clock = clock.require_order(None, False)
-        seconds = stated(clock.times * (clock.unit or 1), clock.began)
-        channels += [(replace(column, cells=column.cells[:length]), seconds) for column in columns]
+        if not (np.diff(own.floats()) >= 0).all() or (clock := as_clock(own, True, insisted=True)) is None:
+            return [table]
+        own_clock = stated(clock.times * clock.unit, clock.began) if clock.unit else clock
+        channels += [(replace(column, cells=column.cells[:length]), own_clock) for column in columns]
     streams = by_clock(channels)
     streams[0].notes += table.notes
     return streams
@@ -60,7 +61,8 @@ def by_own_clocks(table: Table, names: Sequence[str]) -> list[Table]:
 
 def _own_length(times: Array) -> int:
     """Below a slower channel's last row, its times are empty or 0."""
-    return len(np.trim_zeros(np.nan_to_num(times), "b"))
+    length = len(np.trim_zeros(np.nan_to_num(times), "b"))
+    return length + bool(0 < length < len(times) and times[length - 1] < times[length])  # Times may rise to 0.
 
 
 def merged(streams: list[Roles], events: Sequence[Events], title: str) -> tuple[Table, dict[Column, Column]]:

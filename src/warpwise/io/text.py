@@ -27,7 +27,7 @@ EMPTY_CELL = 4  # bytes, at the most, with its separator, quotes and a space
 LOOKED_AT = 200  # rows, in doubt between one column and two
 # Where spaces separate, these keep "# time" and "Time [s]" as one name each.
 _GLUED_HASH, _GLUED_UNIT = re.compile(r"^#\s*(?=\S)"), re.compile(r' +(?=[(\[][^\s"]*[)\]])')
-_PADDED = re.compile(r"0\d+")  # Such a code must be given back with its zeros.
+_PADDED = re.compile(r"0\d+|\d{10}\.\d{8,}")  # A code keeps its zeros, and a stamp its nanoseconds, only as text.
 _ONLY_A_POINT = re.compile(r"(?:^|\0)-?(?:0|\d{4,})\.|\.(?:\d\d?(?:\0|$)|\d{4})")  # No thousands mark stands so.
 
 
@@ -267,7 +267,7 @@ def _is_doubtful(values: Array) -> bool:
     """Whether pandas found more than numbers, or had to round long whole ones."""
     if values.dtype.kind != "f":
         return values.dtype.kind not in "iu"
-    return bool(EXACT < abs(values[0]) < 2**64 or (values[0] != values[0] and EXACT < np.fmax.reduce(values) < 2**64))
+    return bool(EXACT < np.fmax.reduce(values) < 2**64)
 
 
 def _may_have_thousands(values: Array) -> bool:

@@ -114,6 +114,8 @@ def _by_library(own: Format, opening: Opening) -> Contents:
             contents = module.read(opening)._replace(format=own.name)
             if not contents.streams and not contents.members:
                 raise WarpwiseError(f"{opening.file} is empty: it holds no samples.")
+            for column in (column for table in contents.streams for column in table.columns):
+                column.place = lambda row: f"{opening.file}, row {row}"
             for table in contents.streams[:1]:
                 table.notes += [str(w.message) for w in complaints if w.category is UserWarning]
             return contents

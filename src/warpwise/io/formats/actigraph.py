@@ -2,10 +2,12 @@
 
 import re
 
+import numpy as np
+
 from warpwise.core.errors import WarpwiseError
 from warpwise.io import cells
 from warpwise.io.clock import steady
-from warpwise.io.dates import unix_time
+from warpwise.io.dates import times_of_text, unix_time
 from warpwise.io.sheet import Sheet
 from warpwise.io.table import Contents
 
@@ -38,6 +40,11 @@ def read(sheet: Sheet) -> Contents:
         label = column.kind != "number" or re.fullmatch(_LABELS, column.name, re.I)
         column.part, column.unit = "label" if label else "channel", "g" * column.name.startswith("Accelerometer")
     table.clock = steady(len(table), int(hertz[1]) if hertz and not seconds else 1 / seconds, began=_began(header))
+    stamps = table.columns[0]
+    if stamps.name.lower() == "timestamp" and stamps.kind == "time" and table.clock.step:
+        lasted = np.ptp(times_of_text(stamps.cells[[0, -1]]).seconds)
+        if lasted > len(table) * table.clock.step + 1:  # Rows are missing, and only the stamps show where.
+            stamps.part, table.clock = "clock", None
     return Contents([table])
 
 

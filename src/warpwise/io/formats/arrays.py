@@ -15,7 +15,7 @@ from warpwise.io.table import MANY_COLUMNS, Column, Contents, Opening, Table
 
 LISTED = 12  # arrays, in a message
 _RATES = r"fs|srate|sampl(e|ing)_?(rate|freq(uency)?)|rate"
-_INDEX = re.compile(r"[({](\d+)[)}]")
+_INDEX = re.compile(r"(?<!\.signals)[({](\d+)[)}]")  # Simulink's signals(k) are channels.
 
 
 class Stored(NamedTuple):
@@ -49,7 +49,7 @@ def contents_of_arrays(opening: Opening, arrays: Arrays, joint: str = ".", *, tu
     arrays = _under(opening, every, joint) if opening.part else every
     if not arrays:
         raise WarpwiseError(f"{opening.file} is empty: it holds no array of two or more numbers.")
-    tables, skip = _Tables(opening, joint, turns), len(opening.part or "")
+    tables, skip = _Tables(opening, joint, TRANSPOSED if turns else np.inf), len(opening.part or "")
     indexed = {name: array for name, array in arrays.items() if _INDEX.search(name, skip)}
     if 2 * _size(indexed) > _size(arrays):
         return _members(tables, indexed, skip, {name: every[name] for name in every if not _INDEX.search(name)})
@@ -87,15 +87,19 @@ def _members(tables: "_Tables", indexed: Arrays, skip: int, shared: Arrays) -> C
     if len(set(counts.values())) > 1:
         listed, file = ", ".join(f"{root} ({count})" for root, count in counts.items()), tables.opening.file
         raise WarpwiseError(f"{file} holds collections of different sizes: {listed}. Choose one as {file.name}:NAME.")
+    # Trials differ in length and not in their channels. If they differ in neither, the time is the longer way.
+    matrices = [array.shape for array in indexed.values() if len(array.shape) == 2 and not array.is_vector]
+    rows, columns = (len({shape[axis] for shape in matrices}) > 1 for axis in (0, 1))
+    tables = tables._replace(sideways=0 if columns and not rows else np.inf if rows and not columns else 1)
     found = [Contents(tables.of(own, own | shared)) for _, own in sorted(members.items())]
-    names = dict.fromkeys(name[: index.end()] for name in indexed if (index := _INDEX.search(name, skip)))
+    names = dict.fromkeys(name[: next(_INDEX.finditer(name, skip)).end()] for name in indexed)
     return found[0] if len(found) == 1 else Contents([], members=found, others=list(names)[:LISTED])
 
 
 class _Tables(NamedTuple):
     opening: Opening
     joint: str
-    turns: bool
+    sideways: float  # A matrix of so many times as many columns as rows has its time along them.
 
     def of(self, arrays: Arrays, every: Arrays) -> list[Table]:
         """One table for the arrays along each vector of times. `every` has the times that were not asked for."""
@@ -106,12 +110,19 @@ class _Tables(NamedTuple):
                 clock = self._clock_beside(name, array, clocks)
                 length = clocks[clock].values.size if clock else self._length(array)
                 groups.setdefault((clock, length, None if clock else array.rate), {})[name] = array
-        if len({length for _, length, _ in groups}) <= 1 and self._agree([clocks[c] for c, _, _ in groups if c]):
+        rates = {rate for _, _, rate in groups if rate}
+        if (
+            len({length for _, length, _ in groups}) <= 1
+            and len(rates) <= 1
+            and self._agree([clocks[c] for c, _, _ in groups if c])
+        ):
             length = next((length for _, length, _ in groups), max(map(self._length, arrays.values())))
             whole = {name: array for name, array in arrays.items() if length in array.shape}
             return [self._table(whole | {clock: clocks[clock] for clock, _, _ in groups if clock}, length)]
 
-        timed = {key: own for key, own in groups.items() if key[0] or (key[2] and self.joint == "/")}
+        timed = {
+            key: own for key, own in groups.items() if key[0] or (key[2] and (self.joint == "/" or len(rates) > 1))
+        }
         longest = max((length for _, length, _ in timed), default=0)
         left_out = [name for key, own in groups.items() if key not in timed for name in own]
         fields = [frozenset(map(self._leaf, own)) for own in timed.values()]
@@ -146,8 +157,9 @@ class _Tables(NamedTuple):
         return all(np.array_equal(clock.values, clocks[0].values) for clock in clocks[1:])
 
     def _length(self, array: Stored) -> int:
-        sideways = len(array.shape) == 2 and (array.is_vector or array.shape[1] >= TRANSPOSED * array.shape[0])
-        return max(array.shape) if sideways and self.turns and not self.opening.wide else array.shape[0]
+        least = 1 if array.rate else self.sideways
+        turned = len(array.shape) == 2 and self.sideways < np.inf and array.shape[1] >= least * array.shape[0]
+        return array.shape[1] if turned and not self.opening.wide else array.shape[0]
 
     def _table(self, arrays: Arrays, length: int) -> Table:
         file, columns, notes = self.opening.file, [], []

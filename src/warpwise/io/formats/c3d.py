@@ -1,5 +1,6 @@
 """C3D, by ezc3d: points at the cameras' rate, analog channels at a multiple of it, and events."""
 
+import struct
 from itertools import count, takewhile
 from typing import Any
 
@@ -37,6 +38,9 @@ def read(opening: Opening) -> Contents:
         for name, (columns, rate) in streams.items()
         if columns and len(columns[0].cells)
     ]
+    first, last = struct.unpack("<HH", head[6:10])
+    if tables and first == header["first_frame"] + 1 and (frames := store["data"]["points"].shape[2]) <= last - first:
+        tables[0].notes.append(f"has {frames:,} of the {last - first + 1:,} frames that its header states")
     return Contents(tables, _events(parameters.get("EVENT", {})))
 
 

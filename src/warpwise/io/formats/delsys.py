@@ -17,7 +17,7 @@ _LABEL = re.compile(
     r"(?: Unit: (?P<unit>.*?) Domain)?"
 )
 _TIMES = r"X ?\[s\]|.*Time Series \(s\)"
-SENSORS, NAMES, RATES, BODY = 3, 5, 6, 8  # the lines of Trigno Discover
+SENSORS, NAMES, RATES = 3, 5, 6  # the lines of Trigno Discover
 
 
 def recognises(sheet: Sheet) -> bool:
@@ -51,8 +51,9 @@ def _discover(sheet: Sheet) -> Contents:
     names = [
         re.sub(r" \(\d+\)", "", name) for name in names
     ]  # A sensor's serial number would keep files from matching.
-    widest = max(len(sheet.cells_of(k)) for k in (BODY - 1, BODY))  # Marks may stand to the right of the samples.
-    table = sheet.table(BODY, [own or f"column {k}" for k, own in enumerate(names + [""] * (widest - len(names)))])
+    body = RATES + 1 + any(cell.endswith(" s") for cell in sheet.cells_of(RATES + 1))  # The steps may follow the rates.
+    widest = max(len(sheet.cells_of(k)) for k in (body - 1, body))  # Marks may stand to the right of the samples.
+    table = sheet.table(body, [own or f"column {k}" for k, own in enumerate(names + [""] * (widest - len(names)))])
     channels = []
     for column, rate in zip(table.columns, rates):
         if rate.endswith("Hz") and len(filled := np.flatnonzero(np.isfinite(column.floats()))):

@@ -18,17 +18,31 @@ def read(opening: Opening) -> Contents:
             )
         if not isinstance(item, h5py.Dataset) or item.external or not item.shape:
             return
-        rate = rate_among(item.attrs) or rate_among(item.parent.attrs) or rate_among(_scalars(item.parent))
+        holders = item, item.parent, item.file
+        rate = next(
+            filter(None, [*(rate_among(own.attrs) for own in holders), rate_among(_scalars(item.parent))]), None
+        )
         if item.dtype.names:
             numeric = [field for field in item.dtype.names if item.dtype[field].kind in "biuf"]
             arrays.update({f"{name}/{field}": Stored(item[field], rate=rate) for field in numeric})
         elif item.dtype.kind in "biufc":
-            unit = item.attrs.get("units", item.attrs.get("unit", ""))
-            arrays[name] = Stored(item, unit.decode("latin-1") if isinstance(unit, bytes) else str(unit), rate)
+            unit = np.ravel(item.attrs.get("units", item.attrs.get("unit", "")))[0]
+            arrays[name] = Stored(
+                _unpacked(item), unit.decode("latin-1") if isinstance(unit, bytes) else str(unit), rate
+            )
 
     with h5py.File(opening.file, "r") as store:
         store.visititems(visit)
         return contents_of_arrays(opening._replace(part=opening.part and opening.part.strip("/")), arrays, "/")
+
+
+def _unpacked(item: h5py.Dataset) -> object:
+    """After the CF conventions, which netCDF files follow."""
+    absent = [value for key in ("_FillValue", "missing_value") for value in np.ravel(item.attrs.get(key, []))]
+    if not absent and "scale_factor" not in item.attrs and "add_offset" not in item.attrs:
+        return item
+    values = np.where(np.isin(item, absent), np.nan, item)
+    return values * item.attrs.get("scale_factor", 1.0) + item.attrs.get("add_offset", 0.0)
 
 
 def _scalars(group: h5py.Group) -> dict[str, object]:

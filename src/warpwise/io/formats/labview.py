@@ -75,9 +75,10 @@ def _pieces(segment: Sheet) -> Iterator[Piece]:
 
 def _joined(pieces: list[Piece]) -> tuple[Column, Clock]:
     first, times = pieces[0], np.concatenate([piece.times for piece in pieces])
-    if (np.diff(times) < 0).any() and first.dated is not None:  # Each segment counts from its own start.
+    again = len(pieces) > 1 and pieces[1].times[0] <= first.times[-1]
+    if again and first.dated is not None:  # Each segment counts from its own start.
         times = np.concatenate([piece.times + ((piece.dated or first.dated) - first.dated) for piece in pieces])
-    if not (forwards := np.diff(times, prepend=-np.inf) >= 0).all():
+    if not (forwards := np.diff(times, prepend=-np.inf) >= 0).all() or (again and not np.ptp(times)):
         raise WarpwiseError(
             f"{first.column.place(0)}: the times of {first.column.name!r} are missing or start again at its sample "
             f"{forwards.argmin()}, and no date tells when. Save each segment to its own file."

@@ -14,6 +14,8 @@ KEYS, VALUES, MARKERS, AXES = range(1, 5)  # the lines of a TRC header
 _PARTS = {"vec3": "XYZ", "quaternion": "WXYZ", "spatialvec": "123456", "vec6": "123456"}
 _MOTIONS = r"coordinates|.*kinematics|ik"
 _TRANSLATION = r".*_t[xyz]"
+_ANGLE = r"flex|exten|angle|rot|add|abd|tilt|list|bend|obliq|pro_sup|dev|elv"
+_NEVER_AN_ANGLE = r"force|torque|moment|activation|fiber|speed|_u$|_beta$|_[vp]?[xyz]$|^(cop|[fm])[xyz]"
 
 
 def recognises(sheet: Sheet) -> bool:
@@ -36,6 +38,8 @@ def _markers(sheet: Sheet) -> Table:
     names = [*markers[:2], *(f"{marker} {axis}" for marker in markers[2:] for axis in "XYZ")]
     units = ["", "s"] + [header.get("units", "")] * (len(names) - 2)
     table = sheet.table(AXES + 1, names, units).stating(["clock", "clock"])
+    if (frames := header.get("numframes", "")).isdecimal() and int(frames) > len(table):
+        table.notes.append(f"has {len(table):,} of the {int(frames):,} frames that its header states")
     times = table.columns[1].floats()
     # The times are rounded, so the rate is the better clock unless frames are missing or the header is out of date.
     if np.abs(times - times[0] - np.arange(len(times)) / rate).max() < 0.5 / rate:
@@ -53,19 +57,20 @@ def _storage(sheet: Sheet, end: int) -> Table:
     if not names or names[0].lower() != "time":
         raise WarpwiseError(f"{body.place(at)} should name the columns, with time as the first.")
     angle = {"yes": "deg", "no": "rad"}.get(header.get("indegrees", ""), "")
-    motion = angle == "deg" or re.fullmatch(_MOTIONS, sheet.line(0).strip(" \t,;"), re.I)
-    units = ["s", *(_unit(name, angle) if motion and angle else "" for name in names[1:])]
+    motion = angle == "deg" or bool(re.fullmatch(_MOTIONS, sheet.line(0).strip(" \t,;"), re.I))
+    units = ["s", *(_unit(name, angle, motion) if angle else "" for name in names[1:])]
     table = body.table(at + 1, names, units).stating(["clock"])
     if parts:
         table.columns[1:] = [part for column in table.columns[1:] for part in _split(column, parts)]
     return table
 
 
-def _unit(name: str, angle: str) -> str:
-    """inDegrees speaks only of the coordinates that are angles."""
-    if re.search(r"force|torque|moment|activation|speed|_beta$", name, re.I):
+def _unit(name: str, angle: str, motion: bool) -> str:
+    """inDegrees speaks only of the coordinates that are angles, and every file has it."""
+    name = name.lower().removesuffix("/value").rpartition("/")[2]
+    if re.search(_NEVER_AN_ANGLE, name):
         return ""
-    return "m" if re.fullmatch(_TRANSLATION, name) else angle
+    return "m" if re.fullmatch(_TRANSLATION, name) else angle if motion or re.search(_ANGLE, name) else ""
 
 
 def _split(column: Column, parts: str) -> list[Column]:

@@ -14,7 +14,7 @@ def read(opening: Opening) -> Contents:
         store = pyarrow.parquet.ParquetFile(stream)
         require_room(8 * store.metadata.num_rows * store.metadata.num_columns, opening.file)
         frame = store.read().to_pandas(integer_object_nulls=True)
-    if not isinstance(frame.index, pd.RangeIndex):
+    if frame.index.name or frame.index.dtype.kind != "i":  # Unnamed whole numbers only count the rows.
         frame = frame.reset_index(allow_duplicates=True)
     columns = [
         _column(" ".join(name) if isinstance(name, tuple) else str(name), own, opening) for name, own in frame.items()
@@ -26,7 +26,9 @@ def _column(name: str, values: pd.Series, opening: Opening) -> Column:
     if values.dtype.kind == "M":
         return Column(name, pd.DatetimeIndex(values))
     if values.dtype.kind == "m":
-        return Column(name, values.dt.total_seconds().to_numpy(), "s")
+        return Column(
+            name, values.dt.total_seconds().to_numpy(), "s", "clock" if values.is_monotonic_increasing else None
+        )
     if values.dtype.kind in "iuf":
         return Column(name, values.to_numpy(float, na_value=np.nan) if values.hasnans else values.to_numpy())
     if any(isinstance(cell, np.ndarray | dict) for cell in values.head()):

@@ -6,7 +6,7 @@ from itertools import islice
 
 from warpwise.core.errors import WarpwiseError
 from warpwise.io import cells
-from warpwise.io.sheet import Row, Sheet, under_groups
+from warpwise.io.sheet import COMMENT, Row, Sheet, under_groups
 from warpwise.io.streams import by_own_clocks
 from warpwise.io.table import Contents, Table
 
@@ -69,7 +69,7 @@ class _Layout:
             unlike = numbers[0] == "0" and not any(map(str.isdigit, later))
             return k == next(self.sheet.rows())[0] and (not row[0] or unlike)
         no_units = not values and "-" in row
-        return words > values or (words > 0 and counting) or no_units or row[0].startswith("#")
+        return words > values or (words > 0 and counting) or no_units or bool(re.match(COMMENT, row[0]))
 
     def is_complete(self, k: int, row: Row) -> bool:
         values, words = self.census(row)

@@ -14,4 +14,6 @@ def read(opening: Opening) -> Contents:
         require_room(4 * sound.frames * sound.channels, opening.file)
         samples = sound.read(dtype="float64" if sound.subtype in FINER_THAN_SINGLES else "float32", always_2d=True)
         columns = [Column("", channel, part="channel") for channel in samples.T]
-        return Contents([Table(columns, steady(len(samples), sound.samplerate), named=False)] * bool(len(samples)))
+        notes = ["is shorter than its header states"] * ("should be" in sound.extra_info)
+        table = Table(columns, steady(len(samples), sound.samplerate), named=False, notes=notes)
+        return Contents([table] if len(samples) else [])

@@ -1,5 +1,6 @@
 """Lab Streaming Layer's XDF, by pyxdf, which brings every stream onto the recorder's clock."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -9,21 +10,31 @@ from warpwise.io.clock import stated
 from warpwise.io.files import require_room
 from warpwise.io.table import Column, Contents, Events, Opening, Table
 
+# pyxdf fits a line to jittering stamps, and by default carries it across dropouts of several seconds.
+BREAK = {"jitter_break_threshold_seconds": 0.2, "jitter_break_threshold_samples": 4}
+_MARKS = r"marker|event|trigger|stim"
+
 
 def read(opening: Opening) -> Contents:
     require_room(opening.file.stat().st_size, opening.file)
     tables, events = list[Table](), []
-    for stream in pyxdf.load_xdf(str(opening.file))[0]:
+    for stream in pyxdf.load_xdf(str(opening.file), **BREAK)[0]:
         info, times, samples = stream["info"], stream["time_stamps"], stream["time_series"]
         name, irregular = _text(info, "name"), not float(_text(info, "nominal_srate") or 0)
-        if _text(info, "channel_format") == "string" or (irregular and "marker" in _text(info, "type").lower()):
+        marks = re.search(_MARKS, _text(info, "type"), re.I)
+        if _text(info, "channel_format") == "string" or (irregular and marks):
             events += [Events(name, times, [" ".join(map(str, sample)) for sample in samples])] * bool(len(times))
         elif len(times) > 1:
             name += f" {len(tables) + 1}" * any(table.name == name for table in tables)
             described = _first(_first(info, "desc"), "channels").get("channel", [])
             described = described if len(described) == samples.shape[1] else [{}] * samples.shape[1]
             columns = [
-                Column(_text(channel, "label") or f"{name} {k}", samples[:, k], _text(channel, "unit"), "channel")
+                Column(
+                    _text(channel, "label") or f"{name} {k}",
+                    samples[:, k],
+                    _text(channel, "unit"),
+                    "label" if marks else "channel",
+                )
                 for k, channel in enumerate(described)
             ]
             tables.append(Table(columns, stated(np.maximum.accumulate(times)), name))

@@ -10,7 +10,7 @@ from warpwise.io.table import Contents
 
 LONGEST_HEADER = 40  # lines
 _RATE = r"(?:Sample|Update|Output) ?rate\W*(\d+(?:[.,]\d+)?) ?Hz"
-_TIMING = r"(Packet)?Counter|SampleTime(Fine|Coarse)|(UTC_)?(Year|Month|Day|Hour|Minute|Second|Nano|Valid)"
+_TIMING = r"Time|(Packet)?Counter|SampleTime(Fine|Coarse)|(UTC_)?(Year|Month|Day|Hour|Minute|Second|Nano|Valid)"
 _STATUS = r"Status\w*|RSSI|Trig.*"
 # SampleTimeFine has 32 bits. It ticks at 10 kHz in an MT, and at 1 MHz in a DOT, whose steps are never this short.
 MT_TICKS, DOT_TICKS, LEAST_DOT_STEP, WRAP = 1e4, 1e6, 5000, 2**32
@@ -22,7 +22,10 @@ def _header(sheet: Sheet) -> int | None:
 
 def recognises(sheet: Sheet) -> bool:
     header = _header(sheet)
-    return header is not None and (sheet.line(0).startswith("//") or "sampletimefine" in sheet.line(header).lower())
+    if header is None:
+        return False
+    details = "\n".join(map(sheet.line, range(header + 1)))
+    return "sampletimefine" in details.lower() or (details.startswith("//") and bool(re.search(_RATE, details, re.I)))
 
 
 def read(sheet: Sheet) -> Contents:
@@ -41,7 +44,10 @@ def read(sheet: Sheet) -> Contents:
         table.clock = by_counter(counter, hertz) if counter.part == "clock" else steady(len(table), hertz)
     elif ticks is not None and len(ticks) > 1 and (np.diff(ticks) % WRAP < WRAP / 2).all():
         steps = np.diff(ticks) % WRAP
-        table.clock = stated(np.r_[0, steps.cumsum()] / (MT_TICKS if np.median(steps) < LEAST_DOT_STEP else DOT_TICKS))
+        table.clock = stated(
+            np.r_[0, steps.cumsum()]
+            / (MT_TICKS if sheet.line(0).startswith("//") or np.median(steps) < LEAST_DOT_STEP else DOT_TICKS)
+        )
     else:
         for column in table.columns[1:]:
             column.part = "label" if column.part == "clock" else column.part
