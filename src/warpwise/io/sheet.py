@@ -13,7 +13,7 @@ from warpwise.io.table import JUDGED, MANY_COLUMNS, Column, Opening, Table
 
 Row = list[str]
 PROBED = 8  # rows from the start of a table, and as many from its second half
-COMMENT = r"#(?![A-Z/0]+[!?]?(?:[,;|\t]|$))|```"  # A spreadsheet's #DIV/0! is none.
+COMMENT = r"#(?![A-Z/\d]+[!?]?(?:[,;|\t]|$))|```"  # A spreadsheet's #DIV/0! is none, and nor is a row's #12.
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum(me)?|mean|average|gesamt):?", re.I)
 
 

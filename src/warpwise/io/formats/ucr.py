@@ -41,7 +41,7 @@ def _tsv(file: Path) -> Archive | None:
     if not rows or not all(cells.is_value(cell) or cells.is_missing(cell) for cell in rows[0][1][1:]):
         return None  # A table with a header only happens to be named so.
     classes = [row[0] for _, row in rows]
-    if len(set(classes)) == len(classes) > 1 or len(rows[0][1]) < 3:
+    if len(set(classes)) == len(classes) > len(rows[0][1]) or len(rows[0][1]) < 3:
         return None  # So does one that begins with its times, or has a single channel.
     return Archive([(_recording(place, [_numbers(place, row[1:])]), row[0]) for place, row in rows])
 
