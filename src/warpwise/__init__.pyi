@@ -26,6 +26,8 @@ from .published.lsmi import smi as smi
 from .separation.centroid import separate as separate
 from .separation.cycles import cycles as cycles
 from .separation.result import Separation as Separation
+from .synchronise.api import sync as sync
+from .synchronise.result import Synchronisation as Synchronisation
 
 __version__: str
 __all__: list[str]

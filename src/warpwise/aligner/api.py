@@ -7,11 +7,13 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from warpwise.aligner import long
 from warpwise.aligner.answer import alignment_of
 from warpwise.aligner.priors import OpenEnds, Prior, SharedEnds, SteadyClocks
 from warpwise.aligner.request import Item, Request, Result
 from warpwise.aligner.result import WarpedAlignment
 from warpwise.aligner.selection import Selection
+from warpwise.aligner.sound import LEAST_RATE, is_sound
 from warpwise.alignment.paths import PathFinder
 from warpwise.clocks.scan import Line
 from warpwise.core.errors import WarpwiseError
@@ -23,7 +25,8 @@ from warpwise.core.recording import Recording
 from warpwise.core.series import as_numbers, marked_wide, require_variation
 from warpwise.core.types import Array, SeriesLike
 
-LONGEST = 100_000  # samples of either series
+LONGEST, LONGEST_SOUND = 10_000_000, 1_000_000_000  # samples of either series
+WIDEST_RATE = 1e5
 AnyPrior = TypeVar("AnyPrior", bound=Prior)
 MOST_THREADS = 8  # A stage has about twenty jobs.
 
@@ -44,6 +47,7 @@ def align(
     ----------
     x, y : array_like, DataFrame or Recording
         (time,) or (time, channels), with any channels. NaN marks what was not seen, which weighs nothing.
+        A Recording of sound, at 7 kHz or more, is warped on spectral frames, and answered in its own samples.
     open_ends : bool, optional
         True insists that either may start late or stop early, and False that both start and stop together. By default
         the data decides. Times outside the shared stretch are NaN.
@@ -65,7 +69,8 @@ def align(
     Raises
     ------
     WarpwiseError
-        If a series is empty, constant, infinite or over 100,000 samples, or the anchors contradict each other.
+        If a series is empty, constant or infinite, or has over ten million samples (of sound, a billion), or if the
+        anchors contradict each other.
 
     References
     ----------
@@ -80,31 +85,46 @@ def align(
     (True, 'y is a linear function of x', True)
     """
     first, second = as_unlike_pair(x, y, gaps=True)
-    x, y = np.asarray(first.values), np.asarray(second.values)
-    require_alignable(x, "x")
-    require_alignable(y, "y")
+    sounds = [_require_alignable(own, name) for own, name in ((first, "x"), (second, "y"))]
     request = _request(
         first, second, open_ends, rigid, _as_anchors(anchors, first, second), _as_rate(rate, first, second)
     )
-    fitting = max(1, LONGEST // max(len(x), len(y)))  # Each thread holds a lattice of its own.
+    longest = max(first.length, second.length)
+    plain = longest <= long.WHOLE and not any(sounds)
+    fitting = max(1, long.WHOLE // longest) if plain else MOST_THREADS  # Each thread holds a lattice of its own.
 
     with (
         serial_blas(),
         Runner(min(as_workers(workers), MOST_THREADS, fitting)) as runner,
         progress("Aligning", 1) as advance,
     ):
-        pair = observed(x, first.missing), observed(y, second.missing)
-        verdict = Selection(*pair, request, _Stages(runner, advance)).verdict()
+        if plain:
+            a, b = (observed(np.asarray(own.values), own.missing) for own in (first, second))
+            verdict = Selection(a, b, request, _Stages(runner, advance)).verdict()
+        else:
+            verdict = long.verdict_of(first, second, request, runner, _Stages(runner, advance))
     return alignment_of(first, second, verdict)
 
 
-def require_alignable(series: Array, name: str) -> None:
-    if len(series) > LONGEST:
-        raise WarpwiseError(
-            f"{name} has {len(series):,} samples, and align takes at most {LONGEST:,}. Downsample it, align it in "
-            "parts, or use dtw."
-        )
+def _require_alignable(recording: Recording, name: str) -> bool:
+    """Also says whether it is sound."""
+    _require_length(recording.length, name, LONGEST_SOUND if (recording.step or 1) <= 1 / LEAST_RATE else LONGEST)
+    sound = is_sound(recording)
+    require_alignable(np.asarray(recording.values), name, LONGEST_SOUND if sound else LONGEST)
+    return sound
+
+
+def require_alignable(series: Array, name: str, longest: int = LONGEST) -> None:
+    _require_length(len(series), name, longest)
     require_variation(series, name)
+
+
+def _require_length(length: int, name: str, longest: int) -> None:
+    if length > longest:
+        raise WarpwiseError(
+            f"{name} has {length:,} samples, and align takes at most {longest:,}. Thin it, align it in parts, or use "
+            "sync if the two ran at the same time."
+        )
 
 
 FINDER = PathFinder(require_alignable, marked_wide, lambda x, y, band: align(x, y, open_ends=False, workers=1).path)
@@ -132,8 +152,8 @@ def _request(
     for name, value in (("open_ends", open_ends), ("rigid", rigid)):
         if value not in (None, True, False):
             raise WarpwiseError(f"{name} must be True, False, or None to decide from the data, not {value!r}.")
-    parts = len(x.values), len(y.values), anchors
-    request = Request(None, None, None, rate, _stated(x, y))
+    parts = x.length, y.length, anchors
+    request = Request(None, None, None, rate, _stated(x, y), x.step)
     if rigid:
         return request._replace(steady=SteadyClocks(*parts).checked())
     if open_ends is not None and not open_ends:
@@ -157,13 +177,14 @@ def _stated(x: Recording, y: Recording) -> Line | None:
     if (ahead := x.clock.reads_ahead_of(y.clock)) is None:
         return None
     line = Line(-ahead / x.step, y.step / x.step)
-    return line if len(line.overlap(len(x.values), len(y.values))) > 1 else None
+    first, last = line.ends(x.length, y.length)
+    return line if last > first else None
 
 
 def _as_rate(rate: object, x: Recording, y: Recording) -> float | None:
     if rate is None:
         return x.step / y.step if x.step and y.step else None
-    if not (isinstance(rate, numbers.Real) and 1 / LONGEST < float(rate) < LONGEST):
+    if not (isinstance(rate, numbers.Real) and 1 / WIDEST_RATE < float(rate) < WIDEST_RATE):
         raise WarpwiseError(f"rate must be a positive number of samples of y for each of x, not {rate!r}.")
     return float(rate)
 

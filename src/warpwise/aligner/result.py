@@ -8,7 +8,7 @@ from warpwise.aligner.verdict import Caveat, Finding
 from warpwise.alignment.result import Alignment
 from warpwise.clocks.scan import Line
 from warpwise.core.recording import Recording
-from warpwise.core.types import Json
+from warpwise.core.types import Array, Json
 
 _CAVEATS: dict[Caveat, str] = {
     "none found": "no relation was found that unrelated recordings would not fit as well. The times are only an even "
@@ -18,8 +18,9 @@ _CAVEATS: dict[Caveat, str] = {
     "cycle": "the signal repeats, and other cycles fit about as well. One match in `anchors` would settle which is "
     "right, and so would `open_ends=False` if both start and stop together.",
     "loose": "very different timings fit about as well. One match in `anchors` would settle which is right.",
-    "unsteady": "no one offset and drift fit throughout, as after lost packets. Split the recording, or let it warp.",
+    "unsteady": "no one offset and drift fit throughout, as after lost packets. Drop `rigid`, or use sync.",
 }
+LISTED_JUMPS = 6
 SHOWN_DRIFT = 2  # Standard deviations. A smaller drift is not told from none.
 
 
@@ -31,6 +32,7 @@ class WarpedAlignment(Alignment):
     finding: Finding
     opened: bool
     steady: bool
+    spreads: Array  # some of `y_index_std`, evenly along the matched stretch
 
     @property
     def open_ends(self) -> bool:
@@ -68,9 +70,7 @@ class WarpedAlignment(Alignment):
     @property
     def typical_std(self) -> float | None:
         """The median of `y_index_std` over the matched stretch."""
-        assert self.y_index_std is not None
-        matched = self.y_index_std[self.x_range[0] : self.x_range[1] + 1]
-        return float(np.nanmedian(matched)) if np.isfinite(matched).any() else None
+        return float(np.median(self.spreads)) if len(self.spreads) else None
 
     @property
     def y_starts_after_seconds(self) -> float | None:
@@ -98,8 +98,10 @@ class WarpedAlignment(Alignment):
         x, y = self.x_recording, self.y_recording
 
         def spare(own: Recording, rows: tuple[int, int]) -> float:
-            times = own.times if x.step and y.step else np.arange(len(own))
-            return abs(times[own.forwards][-end] - times[np.array(rows)[own.forwards][end]])
+            pair = [range(len(own))[own.forwards][-end], list(rows)[own.forwards][end]]
+            if not (x.step and y.step):
+                return abs(pair[0] - pair[1])
+            return float(np.ptp(own.places[pair] if own.resampled else pair) * (own.step or 1))
 
         x_spare, y_spare = spare(x, self.x_range), spare(y, self.y_range)
         return float(y_spare - x_spare if end else x_spare - y_spare)
@@ -141,9 +143,34 @@ class WarpedAlignment(Alignment):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class FollowedAlignment(WarpedAlignment):
+    """An alignment by `align` of two clocks that jump, or whose drift wanders."""
+
+    by_clocks = True
+
+    @property
+    def parameters(self) -> Json:
+        return super().parameters | {"jumps": [{"at": at, "lost": lost} for at, lost in self.finding.jumps or ()]}
+
+    @property
+    def decided(self) -> str:
+        jumps = self.finding.jumps
+        fault = f"with {len(jumps)} jump(s)" if jumps else "whose drift wanders"
+        return f"two clocks, {fault}; y {self._end_in_words('starts', 0)}"
+
+    def _timing_lines(self) -> list[str]:
+        step, lines = self.y_recording.step, []
+        for at, lost in (self.finding.jumps or ())[:LISTED_JUMPS]:
+            size = f"{abs(lost) * step:.{self._decimals}f} s" if step else f"{abs(lost):,.0f} of y's samples"
+            lines.append(f"Near row {self.y_recording.rows_of(np.array(at)):,.0f} of y, {'xy'[lost > 0]} lost {size}.")
+        return lines
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class SteadyAlignment(WarpedAlignment):
     """An alignment by `align` of two steady clocks."""
 
+    by_clocks = True
     line: Line
 
     @property
@@ -182,9 +209,8 @@ class SteadyAlignment(WarpedAlignment):
         start = f"two steady clocks; y {self._end_in_words('starts', 0)}"
         if self.clock_drift is None:
             return f"{start}, and x takes {self.line.slope:.6f} samples for each of y's"
-        assert self.y_index_std is not None
         rows = abs(self.clock_drift) * np.ptp(self.y_range)
-        if rows < SHOWN_DRIFT * (np.nanmax(self.y_index_std) ** 2 - np.nanmin(self.y_index_std) ** 2) ** 0.5:
+        if rows < SHOWN_DRIFT * (self.spreads.max() ** 2 - self.spreads.min() ** 2) ** 0.5:
             return f"{start}, and no drift shows"
         verb = "gains" if self.clock_drift > 0 else "loses"
         return f"{start}, and x's clock {verb} {abs(1e6 * self.clock_drift):,.0f} ppm on y's"

@@ -13,12 +13,10 @@ from warpwise.aligner.request import Map, Request
 from warpwise.aligner.takes import Take, best_take, chance, mismatch
 from warpwise.aligner.verdict import CHANCE_MARGIN, SAME_CHANNELS, Finding, Verdict, descending
 from warpwise.aligner.views import View
-from warpwise.aligner.warp import Warp
 from warpwise.core.gaps import Observed
 
 ENOUGH = 22.0  # Nats, beyond what surrogates reach. Different sentences reach 14, and unrelated smooth curves as much.
 LOOK_ALIKE = 0.1  # Of their variance. Series that differ by less, as they stand, are taken for the same channels.
-MISFIT = 1 / 4  # Time scales by which a difference between the takes may move a time, for each share left unexplained.
 
 
 class SameChannels(NamedTuple):
@@ -41,7 +39,7 @@ def same_channels(x: Observed, y: Observed, request: Request, run: Map) -> SameC
     take = best_take(x, y, request, run)
     by_chance = chance(take, run) if take.evidence > ENOUGH else None
     finding = Finding(None, SAME_CHANNELS, descending(take.relation.correlations), take.evidence, by_chance, True)
-    verdict = Verdict(take.prior, take.steps, _with_misfit(take), finding)
+    verdict = Verdict(take.prior, take.steps, take.warp_with_misfit(), finding)
     numbers = min(own.weights.sum() for own in (x, y)) * x.values.shape[1]  # None is worth more than a nat.
     beats_chance = min(take.evidence, numbers) > ENOUGH + CHANCE_MARGIN * (by_chance or 0)
     look_alike = mismatch(x.values, y.values, take) < LOOK_ALIKE
@@ -62,13 +60,6 @@ def learned_near(a: View, b: View, same: Verdict, run: Map) -> float:
         return refined(problem, refined(problem, started(problem, model, warp), 1, wide=True)).evidence
 
     return max(run(evidence, BRIEF_LIST))
-
-
-def _with_misfit(take: Take) -> Warp:
-    correlations = take.relation.correlations
-    unexplained = np.average(1 - correlations**2, weights=correlations**2 + 1e-9)
-    slack = MISFIT * unexplained * take.takes.scale * take.prior.freedom(take.warp.s, take.takes.scale)
-    return take.warp._replace(std=np.hypot(take.warp.std, slack))
 
 
 def _cycle_unknown(take: Take, request: Request) -> bool:

@@ -9,13 +9,12 @@ A later one is tried only if the earlier ones leave room for it.
 
 from functools import cached_property
 
-import numpy as np
-
 from warpwise.aligner import learned
+from warpwise.aligner.followed import along
 from warpwise.aligner.problem import problem_of
 from warpwise.aligner.request import Map, Request
 from warpwise.aligner.same import SameChannels, learned_near, same_channels
-from warpwise.aligner.steady import Clocks, along, straightened
+from warpwise.aligner.steady import Clocks, straightened
 from warpwise.aligner.verdict import Finding, Verdict
 from warpwise.aligner.views import View, views
 from warpwise.core.gaps import Observed
@@ -32,8 +31,9 @@ FLATTERED = 1.5
 
 
 class Selection:
-    def __init__(self, x: Observed, y: Observed, request: Request, run: Map) -> None:
-        self.x, self.y, self.request, self.run = x, y, request, run
+    def __init__(self, x: Observed, y: Observed, request: Request, run: Map, takes: bool = False) -> None:
+        """With `takes`, the channels are known to be of one kind."""
+        self.x, self.y, self.request, self.run, self.takes = x, y, request, run, takes
 
     @cached_property
     def _views(self) -> tuple[View, View]:
@@ -64,8 +64,10 @@ class Selection:
     def _warped(self) -> Verdict | Finding:
         """The better of the same channels and a learned relation, or what evidence there was for neither."""
         same = same_channels(self.x, self.y, self.request, self.run)
-        if same and self._beyond_question(same):
+        if same and not self.takes and self._beyond_question(same):
             return same.verdict
+        if self.takes and self.request.warping_priors:
+            return (same.verdict if same.beats_chance else same.as_guess()) if same else Finding("none found")
         solution = learned.best_solution(self.x, self.y, self.request, self.run)
         if same and same.beats_chance and same.evidence >= solution.merit * (1 if same.look_alike else FLATTERED):
             return same.verdict
@@ -89,8 +91,7 @@ class Selection:
         prior, stated = self.request.priors[0], self.request.stated
         loosest = self.request.open or self.request.steady
         if stated and loosest and not len(prior.anchors):
-            ends = stated.overlap(prior.n, prior.m)[[0, -1]]
-            return along(loosest, stated, ends, np.zeros(2), finding).anywhere("clocks only")
+            return along(loosest, stated, 0.0, finding).anywhere("clocks only")
         rate = prior.likely_rates(self.request.rate or prior.stretch, 1)[0]
         problem = problem_of(View(self.x.values, "x"), View(self.y.values, "y"), prior, rate)
         return Verdict(problem.prior, problem.steps, problem.prior.mean(), finding)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from warpwise.aligner import followed
 from warpwise.aligner.averaging import averaged
 from warpwise.aligner.candidate import Candidate, ranked, started
 from warpwise.aligner.learned import ENOUGH, PLENTY
@@ -16,13 +17,14 @@ from warpwise.aligner.request import Map, Request
 from warpwise.aligner.verdict import SAME_CHANNELS, Finding, Verdict, descending
 from warpwise.aligner.views import View
 from warpwise.aligner.warp import Warp
-from warpwise.clocks.finish import jumps, sharpened
+from warpwise.clocks.device import Device
+from warpwise.clocks.link import Link, link_of
 from warpwise.clocks.scan import Line
-from warpwise.clocks.search import LEADING, THROUGHOUT, Match, best_match
+from warpwise.clocks.search import THROUGHOUT, Hint, best_match
+from warpwise.clocks.seed import SURE, Seed, finest_step
 from warpwise.clocks.signals import Signal
-from warpwise.core.arrays import sample_at, standardised
 from warpwise.core.gaps import Observed
-from warpwise.core.types import Array
+from warpwise.core.parallel import Runner
 
 # To displace a line, a warp must gain some nats and some share of the line's evidence. It can follow whatever the
 # relation leaves unexplained, such as one limb's timing against another's, so the share grows with that.
@@ -34,9 +36,6 @@ NEARLY_STRAIGHT = 0.25  # time scales between a warp and its line
 SWEPT, SWEPT_STATED = 2.0, 1.1  # how far off the likely rates the true one is looked for, and off a stated one
 STATED_RATE_ERROR = 2e-3  # as of 29.97 for 30
 SAME_RATE = 1e-3  # as the log of a ratio
-SAME_CORRELATION = 0.95  # of every channel with its namesake
-ANCHOR_SLACK = 2  # samples
-KNOTS = 9  # enough to show that a line is surest in its middle
 
 
 class Contest(NamedTuple):
@@ -73,6 +72,7 @@ class Clocks:
         self, x: Observed, y: Observed, views: tuple[View, View], prior: SteadyClocks, request: Request, run: Map
     ) -> None:
         self.x, self.y, self.views, self.prior, self.run = Signal.of(x), Signal.of(y), views, prior, run
+        self.devices, self.x_step = [Device.of(own, Runner(1)) for own in (x, y)], request.x_step
         self.insisted, self.stated_rate = not request.warping_priors, request.rate
         self.rates = [request.rate] if request.rate else []
         for rate in (1.0, prior.stretch):
@@ -83,7 +83,7 @@ class Clocks:
         else:
             slowest, fastest = sorted([prior.stretch, self.y.scale / self.x.scale])
             swept = slowest / SWEPT, fastest * SWEPT
-        match = best_match(self.x, self.y, self.rates, swept, request.stated)
+        match = best_match(self.x, self.y, self.rates, swept, Hint(request.stated))
         self.match = match if match and self._meets_anchors(match.line) else None
 
     @cached_property
@@ -92,18 +92,29 @@ class Clocks:
         if (match := self.match) is None:
             return None
         # A line that leads all others may rest on one event. That places two devices, but not two takes.
-        leading = match.lead > LEADING and (self.insisted or self.at_stated_rate(match.line))
+        leading = match.leading and (self.insisted or self.at_stated_rate(match.line))
+        if self._has_jumps:
+            return self._linked()
         if not (leading or (match.significant and match.reach > THROUGHOUT and self._contest.line.evidence > PLENTY)):
             return None
         if self.insisted:
-            return self._sharpened(match) if self._contest.holds else self._sharpened(match).anywhere("unsteady")
-        return self._sharpened(match) if self._contest.steady else None
+            return self._linked() if self._contest.holds else self._linked().anywhere("unsteady")
+        return self._linked() if self._contest.steady else None
+
+    @cached_property
+    def _has_jumps(self) -> bool:
+        """Whether the line holds in pieces, as after lost packets."""
+        if not (self.match and self.match.significant and self.match.weight >= SURE):
+            return False
+        return bool(self._link.jumps) and followed.explains_jumps(self._link, len(self.y))
 
     @property
     def decisive(self) -> bool:
         """Whether the verdict leaves no room for another explanation."""
         if not (self.verdict and self.match) or self.verdict.finding.caveat:
             return False
+        if self._has_jumps:
+            return True
         return self.match.significant and self.match.reach > THROUGHOUT and self._contest.line.evidence > PLENTY
 
     def at_stated_rate(self, line: Line) -> bool:
@@ -119,7 +130,7 @@ class Clocks:
             and self._contest.steady
             and self._contest.quick.evidence > RIVAL_SHARE * (found.finding.evidence or 0)
         ):
-            return self._sharpened(self.match).anywhere("cycle")
+            return self._linked().anywhere("cycle")
         return None
 
     @cached_property
@@ -129,30 +140,32 @@ class Clocks:
 
     def _meets_anchors(self, line: Line) -> bool:
         i, j = self.prior.anchors.T
-        return bool((np.abs(line(j) - i) <= ANCHOR_SLACK * max(1, line.slope)).all())
+        return bool((np.abs(line(j) - i) <= followed.ANCHOR_SLACK * max(1, line.slope)).all())
 
-    def _same_channels(self, line: Line) -> bool:
-        (a, b), j = self.views, line.overlap(len(self.x), len(self.y))
-        if a.values.shape[1] != b.values.shape[1]:
-            return False
-        correlations = (standardised(sample_at(a.values, line(j))) * standardised(b.values[j])).mean(0)
-        return bool(correlations.min() > SAME_CORRELATION)
+    @cached_property
+    def _seconds(self) -> tuple[float, float]:
+        assert self.match
+        return followed.seconds_for(self.match.line, self.rates, self.x_step)
 
-    def _sharpened(self, match: Match) -> Verdict:
-        sharp, best = sharpened(self.x, self.y, match, self.rates), self._contest.line
-        line = sharp.line if self._meets_anchors(sharp.line) else match.line
-        relation = (
-            best.model.described("x", "y") if best.evidence > ENOUGH else "their activity rises and falls together"
-        )
-        same = self._same_channels(line)
-        correlations = max(descending(best.correlations), descending(sharp.correlations))
-        finding = Finding(
-            None, SAME_CHANNELS if same else relation, correlations, max(float(best.evidence), match.lead), None, same
-        )
-        overlap = line.overlap(len(self.x), len(self.y))
-        j = np.linspace(overlap[0], overlap[-1], KNOTS)
-        verdict = along(self.prior, line, j, sharp.std(j), finding)
-        return verdict.anywhere("unsteady") if jumps(self.x, self.y, sharp) else verdict
+    @cached_property
+    def _link(self) -> Link:
+        assert self.match
+        (x, y), rate = self.devices, self._seconds[0] / self._seconds[1]
+        step = max(finest_step(x, y, rate), min(len(x), len(y) / rate) / (self.match.length + 1))
+        return link_of(x, y, Seed(self.match, step, rate, (0, len(y))), self._seconds, wanders=not self.insisted)
+
+    def _linked(self) -> Verdict:
+        assert self.match
+        link, best = self._link, self._contest.line
+        relation = best.model.described("x", "y") if best.evidence > ENOUGH else "their changes come together"
+        same = followed.same_channels(self.devices[0], self.devices[1], link, self._seconds)
+        correlations = max(descending(best.correlations), descending(link.correlations))
+        evidence = max(float(best.evidence), self.match.lead)
+        finding = Finding(None, SAME_CHANNELS if same else relation, correlations, evidence, None, same)
+        if not followed.meets_anchors(link, self._seconds, self.prior):
+            return followed.along(self.prior, self.match.line, link.map.std.min() / self._seconds[0], finding)
+        verdict = followed.verdict_of(link, self._seconds, self.prior, finding, self.insisted)
+        return verdict if self._has_jumps or not link.jumps else verdict.anywhere("unsteady")
 
 
 def straightened(a: View, b: View, prior: SteadyClocks, found: Verdict, run: Map) -> Verdict:
@@ -174,14 +187,6 @@ def straightened(a: View, b: View, prior: SteadyClocks, found: Verdict, run: Map
     if not tried.steady or tried.line.evidence < ENOUGH:
         return found
     return Verdict(tried.problem.prior, tried.problem.steps, averaged(tried.problem, [tried.line]), found.finding)
-
-
-def along(prior: SteadyClocks | OpenEnds, line: Line, j: Array, x_std: Array, finding: Finding) -> Verdict:
-    """A line as a verdict. On working clocks of one speed, an offset is half of a difference of indices."""
-    steps = np.array([1, 1 / line.slope]) * min(1, line.slope)
-    n, m = (round(length) + 1 for length in np.array([prior.n - 1, prior.m - 1]) / steps)
-    warp = Warp.through(line(j) / steps[0], j / steps[1])._replace(std=x_std / steps[0] / 2)
-    return Verdict(type(prior)(n, m), steps, warp, finding)
 
 
 def contest(a: View, b: View, prior: SteadyClocks, line: Line, run: Map) -> Contest:

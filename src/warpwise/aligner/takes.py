@@ -9,7 +9,7 @@ import numpy as np
 
 from warpwise.aligner.free import ROUGHNESSES, FreePosterior, Roughness, free_posterior
 from warpwise.aligner.identity import Takes, described, fit_identity
-from warpwise.aligner.priors import DISTINCT_RATES, Prior
+from warpwise.aligner.priors import DISTINCT_RATES, OpenEnds, Prior
 from warpwise.aligner.problem import FINEST, SHORTEST, shuffled
 from warpwise.aligner.relation import Relation
 from warpwise.aligner.request import Map, Request
@@ -30,6 +30,7 @@ SIDE_STEP = 0.2  # of the cost of a pairing by chance
 CORNER_SLACK = 0.5  # samples
 LOOSE_END = 0.3  # Of the overlap. Near an open end, DTW may have gone astray.
 SURROGATES = 2
+MISFIT = 1 / 4  # Time scales by which a difference between the takes may move a time, for each share left unexplained.
 
 
 class Take(NamedTuple):
@@ -49,6 +50,12 @@ class Take(NamedTuple):
     def evidence(self) -> float:
         return self.posterior.log_bayes_factor
 
+    def warp_with_misfit(self) -> Warp:
+        correlations, scale = self.relation.correlations, self.takes.scale
+        unexplained = np.average(1 - correlations**2, weights=correlations**2 + 1e-9)
+        slack = MISFIT * unexplained * scale * self.prior.freedom(self.warp.s, scale)
+        return self.warp._replace(std=np.hypot(self.warp.std, slack))
+
     def again(self, prior: Prior, near: Warp, roughnesses: Sequence[Roughness] = ()) -> "Take":
         return _passed(self.takes, prior, self.steps, near, roughnesses or [self.posterior.roughness])
 
@@ -62,6 +69,14 @@ def best_take(x: Observed, y: Observed, request: Request, run: Map) -> Take:
     found = run(partial(_under, take), priors)
     # Open ends that come to rest at the corners have found shared ones, whatever their extra rounds have gained.
     return found[0] if found[-1].prior.meets_the_corners(found[-1].warp, CORNER_SLACK) else max(found, key=_evidence)
+
+
+def take_near(x: Observed, y: Observed, near: Warp) -> Take:
+    """With open ends, from a warp that is within a few samples."""
+    a, b = (own._replace(values=values) for own, values in zip((x, y), _on_one_scale(x.values, y.values)))
+    prior = OpenEnds(len(x.values), len(y.values))
+    take = _passed(described(a, b), prior, np.ones(2), near, FIRST_ROUGHNESS)
+    return take.again(prior, take.warp, ROUGHNESSES[::2])
 
 
 def _evidence(take: Take) -> float:

@@ -25,6 +25,8 @@ class Finding(NamedTuple):
     same_channels: bool = False
     knot_spacing: float | None = None  # samples of x
     delay: float = 0.0  # samples by which y is behind
+    # If two clocks were followed, and are not steady: the sample of y at each jump, and the samples that it lost.
+    jumps: tuple[tuple[float, float], ...] | None = None
 
 
 class Verdict(NamedTuple):
@@ -41,6 +43,15 @@ class Verdict(NamedTuple):
         """The warp on other working clocks."""
         i, j = self.times()
         return Warp.through(i / steps[0], j / steps[1])._replace(std=self.warp.std * (self.steps / steps).mean())
+
+    def stretched(self, steps: Array) -> "Verdict":
+        """For series that have so many samples for each of those that were judged."""
+        found = self.finding
+        spacing, delay = found.knot_spacing and found.knot_spacing * steps[0], float(found.delay * steps[1])
+        jumps = found.jumps and tuple((at * steps[1], size * steps[1]) for at, size in found.jumps)
+        return self._replace(
+            steps=self.steps * steps, finding=found._replace(knot_spacing=spacing, delay=delay, jumps=jumps)
+        )
 
     def with_caveat(self, caveat: Caveat) -> "Verdict":
         return self._replace(finding=self.finding._replace(caveat=caveat))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -15,10 +17,14 @@ from warpwise.core.recording import Recording
 from warpwise.core.series import require_same_channels
 from warpwise.core.timemap import TimeMap
 from warpwise.core.types import Array, File, Json, SeriesLike
+from warpwise.core.writing import check_outputs, write_all
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
+
+
+KNOTS_FOR_ROWS = 100_000  # A longer series' time map has the curve's own knots, and not one for each row.
 
 
 class Partners(NamedTuple):
@@ -33,6 +39,31 @@ class Partners(NamedTuple):
         if self.std is None:
             return Partners(indices)
         return Partners(indices, sample_at(self.std, own.places) * (len(other) - 1) / (other.length - 1))
+
+
+class Course(ABC):
+    """A match that is held as a curve, from which the path and each sample's partner are made when asked for."""
+
+    @property
+    @abstractmethod
+    def ends(self) -> Array:
+        """The first and the last pair of the path."""
+
+    @property
+    @abstractmethod
+    def knots(self) -> Array:
+        """(2, points): the curve, in fractional samples of x and of y."""
+
+    @abstractmethod
+    def path(self) -> Array: ...
+
+    @abstractmethod
+    def partners(self, side: int) -> Partners:
+        """For each sample of x, or with side 1 of y."""
+
+    @abstractmethod
+    def at(self, side: int, samples: Array) -> Partners:
+        """For some of them, among which are the first and the last."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,8 +87,23 @@ class Alignment:
     method: ClassVar[str]
     x_recording: Recording
     y_recording: Recording
-    path: Array
+    route: Array | Course
     partners: tuple[Partners, Partners] | None = field(default=None, kw_only=True)  # where known better than the path
+
+    @cached_property
+    def path(self) -> Array:
+        return self.route.path() if isinstance(self.route, Course) else self.route
+
+    @property
+    def _ends(self) -> Array:
+        return self.route.ends if isinstance(self.route, Course) else self.route[[0, -1]]
+
+    def _partners(self, side: int, length: int) -> Partners:
+        if self.partners:
+            return self.partners[side]
+        if isinstance(self.route, Course):
+            return self.route.partners(side)
+        return Partners(mean_partner(self.route[:, side], self.route[:, 1 - side], length))
 
     @property
     def x(self) -> Array:
@@ -71,15 +117,11 @@ class Alignment:
 
     @cached_property
     def _of_x(self) -> Partners:
-        return (
-            self.partners[0] if self.partners else Partners(mean_partner(self.path[:, 0], self.path[:, 1], len(self.x)))
-        )
+        return self._partners(0, len(self.x))
 
     @cached_property
     def _of_y(self) -> Partners:
-        return (
-            self.partners[1] if self.partners else Partners(mean_partner(self.path[:, 1], self.path[:, 0], len(self.y)))
-        )
+        return self._partners(1, len(self.y))
 
     @property
     def y_index(self) -> Array:
@@ -104,12 +146,12 @@ class Alignment:
     @property
     def x_range(self) -> tuple[int, int]:
         """The first and last matched sample of x."""
-        return int(self.path[0, 0]), int(self.path[-1, 0])
+        return int(self._ends[0, 0]), int(self._ends[1, 0])
 
     @property
     def y_range(self) -> tuple[int, int]:
         """The first and last matched sample of y."""
-        first, last = sorted(self.path[[0, -1], 1].tolist())
+        first, last = sorted(self._ends[:, 1].tolist())
         return first, last
 
     @property
@@ -121,6 +163,13 @@ class Alignment:
     @cached_property
     def time_map(self) -> TimeMap:
         """The map from y's `times` to x's, over the matched stretch."""
+        x, y = self.x_recording, self.y_recording
+        if isinstance(self.route, Course) and len(y) > KNOTS_FOR_ROWS:
+            i, j = self.route.knots
+            spread = self.route.at(1, np.r_[0, j, len(y) - 1]).std
+            assert spread is not None
+            x_step, y_step = (own.step or (np.ptp(own.times) / (len(own) - 1)) for own in (x, y))
+            return TimeMap(y.start + j * y_step, x.start + i * x_step, np.nan_to_num(spread[1:-1]) * x_step)
         matched = np.flatnonzero(np.isfinite(self.x_index))[self.y_recording.forwards]
         x_times = self.x_recording.times
         target = np.maximum.accumulate(sample_at(x_times, self.x_index[matched]))
@@ -224,6 +273,29 @@ class Alignment:
         """
         return carried_to(values, self.x_index, len(self.x), "x", labels)
 
+    @property
+    def by_clocks(self) -> bool:
+        """Whether the two ran at the same time, on clocks that are steady but for their wander and their jumps."""
+        return False
+
+    def save_sound(self, file: File) -> None:
+        """Write y's sound on x's clock, as long as x and silent where y was not running.
+
+        Parameters
+        ----------
+        file : path
+            A wav, flac or ogg file. It gets x's rate if that is sound too, and else y's.
+
+        Raises
+        ------
+        WarpwiseError
+            If y is not sound, or no two clocks were found: a sound that is warped would change its pitch.
+        """
+        from warpwise.alignment.sound import SOUNDS, sound_writer
+
+        check_outputs([(Path(file), SOUNDS)], [Path(own.title) for own in (self.x_recording, self.y_recording)])
+        write_all({Path(file): sound_writer(self)})
+
     def table(self) -> pd.DataFrame:
         """Join the two recordings on x's clock.
 
@@ -293,19 +365,39 @@ class Alignment:
 
         return picture(file, lambda figure: draw_alignment(figure, self))
 
+    def thinned(self, most: int) -> Self:
+        """For a picture: on no more rows than this, each the furthest out of those that it stands for."""
+        x, y = self.x_recording, self.y_recording
+        if not isinstance(self.route, Course) or max(len(x), len(y)) <= most:
+            return self
+        steps = np.array([-(-len(own) // most) for own in (x, y)])
+        few = [own.peaks(step) for own, step in zip((x, y), steps)]
+        partners = []
+        for side, own in enumerate((x, y)):
+            indices, std = self.route.at(side, np.r_[steps[side] * np.arange(len(few[side])), len(own) - 1])
+            assert std is not None
+            partners.append(
+                Partners((indices[:-1] / steps[1 - side]).clip(max=len(few[1 - side]) - 1), std[:-1] / steps[1 - side])
+            )
+        knots = np.minimum(self.route.knots / steps[:, None], np.array([[len(few[0])], [len(few[1])]]) - 1)
+        return replace(
+            self,
+            x_recording=few[0],
+            y_recording=few[1],
+            route=path_through(*knots),
+            partners=(partners[0], partners[1]),
+        )
+
     def between_rows(self) -> Self:
         """A method works on even steps, and then calls this to count the recordings' own rows."""
         x, y = self.x_recording, self.y_recording
         if not (x.resampled or y.resampled):
             return self
-        of_x, of_y = self.partners or (
-            Partners(mean_partner(self.path[:, 0], self.path[:, 1], len(x.values))),
-            Partners(mean_partner(self.path[:, 1], self.path[:, 0], len(y.values))),
-        )
+        of_x, of_y = self._partners(0, x.length), self._partners(1, y.length)
         signs = np.array([x.forwards.step, y.forwards.step])  # The rows of a falling clock count down.
         rising = signs[0] * x.rows_of(self.path[:, 0]), signs[1] * y.rows_of(self.path[:, 1])
         path = (signs * path_through(*rising))[x.forwards]
-        return replace(self, path=path, partners=(of_x.between_rows(x, y), of_y.between_rows(y, x)))
+        return replace(self, route=path, partners=(of_x.between_rows(x, y), of_y.between_rows(y, x)))
 
     def _lines(self) -> list[str]:
         matched = "Rows {} to {} of x match rows {} to {} of y.".format(*self.x_range, *self.y_range)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import warpwise
-from warpwise.cli import align, demo, info, pad, search, separate, signatures
+from warpwise.cli import align, demo, info, pad, search, separate, signatures, sync
 from warpwise.cli.report import as_flags, printable
 from warpwise.core.errors import WarpwiseError
 
@@ -17,6 +17,7 @@ for command in (
     demo.demo,
     info.info,
     align.align,
+    sync.sync,
     separate.separate,
     search.search,
     signatures.enroll,

@@ -61,12 +61,16 @@ def align(
     band: Band = None,
     wide: Wide = False,
     workers: Workers = None,
-    out: Annotated[Path | None, typer.Option(help="Write both recordings on X's clock.", metavar="FILE")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(help="Write both recordings on X's clock, or to a sound file Y's sound.", metavar="FILE"),
+    ] = None,
     path: Annotated[Path | None, typer.Option(help="Write the path, as pairs of row indices.", metavar="FILE")] = None,
     plot: Plot = None,
     as_json: Json = False,
 ) -> None:
     """Find which moment of one recording belongs with which moment of another."""
+    from warpwise.alignment.sound import SOUNDS, sound_writer
     from warpwise.core.writing import PICTURES, check_outputs, write_all
     from warpwise.io.export import TABLES, table_writer
     from warpwise.io.files import split_source
@@ -84,7 +88,7 @@ def align(
         if name not in METHODS[method].options:
             flag = "--anchor" if name == "anchors" else f"--{name.replace('_', '-')}"
             raise WarpwiseError(f"{flag} does not go with --method {method}. It needs {' or '.join(takers_of(name))}.")
-    check_outputs([(out, TABLES), (path, TABLES), (plot, PICTURES)], [split_source(x)[0], split_source(y)[0]])
+    check_outputs([(out, TABLES + SOUNDS), (path, TABLES), (plot, PICTURES)], [split_source(x)[0], split_source(y)[0]])
     x_asked, y_asked = (
         Asked(listed(columns), listed(labels), wide, own_clock, _rate(own_rate))
         for columns, own_clock, own_rate in zip((x_columns, y_columns), _for_each(clock), _for_each(rate))
@@ -101,7 +105,11 @@ def align(
     except WarpwiseError as error:
         raise WarpwiseError(f"{error} (x is {first.title}, y is {second.title})") from None
 
-    writers = {file: table_writer(table()) for file, table in ((out, found.table), (path, found.path_table)) if file}
+    writers = {}
+    if out:
+        writers[out] = sound_writer(found) if out.suffix.lower() in SOUNDS else table_writer(found.table())
+    if path:
+        writers[path] = table_writer(found.path_table())
     if plot:
         from warpwise.plots.alignment import draw_alignment
         from warpwise.plots.canvas import picture_writer

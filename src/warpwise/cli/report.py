@@ -32,6 +32,7 @@ FLAGS = {name: f"--{name}" for name in _ALIKE} | {
     "anchors": "--anchor",
     "events": "--cut-at",
     "false_accept": "--false-accept",
+    "max_offset": "--max-offset",
     "open_ends": "--open-ends",
     "open_ends=False": "--shared-ends",
 }

@@ -16,17 +16,37 @@ BLOCKS, SHORTEST_BLOCK = 48, 8  # samples
 TAILS = 4  # degrees of freedom of the blocks' shifts
 REWEIGHTINGS = 3
 LONGEST_STEP = 1.0  # Samples. A gradient says nothing of what lies further off.
+PAIRED = 4  # mixtures, at the most
 FINEST = 0.02  # Samples. Interpolation alone moves a block by this much.
 
 
-class SlopePrior(NamedTuple):
-    slope: float
-    std: float
+class Pairing(NamedTuple):
+    """The few mixtures of each series that go together, each scaled by how much it tells. Their power is 1."""
+
+    x_axes: Array
+    y_axes: Array
+    correlations: Array
+    sizes: Array
+
+    def log_ratios(self, u: Array, v: Array) -> Array:
+        """The log likelihood ratio of each pair of mixed samples, against their being unrelated, with long tails."""
+        r, u, v = self.correlations, u / self.sizes, v / self.sizes
+        left = np.square(v - r * u) / (1 - r**2)
+        return ((TAILS + 1) * (np.log1p(v**2 / TAILS) - np.log1p(left / TAILS)) - np.log1p(-(r**2))).sum(1) / 2
+
+
+def pairing_of(a: Array, b: Array, weakest: float = 0.0) -> Pairing:
+    """`weakest` is the least correlation that is kept, as a share of the first."""
+    x_axes, y_axes, correlations = canonical(a - a.mean(0), b - b.mean(0))
+    r = np.clip(correlations[:PAIRED], TINY, CLOSEST)
+    r = r[r >= weakest * r[0]]
+    weights = r / (1 - r**2)
+    sizes = np.sqrt(weights / weights.sum())
+    return Pairing(x_axes[:, : len(r)] * sizes, y_axes[:, : len(r)] * sizes, r, sizes)
 
 
 class Fit(NamedTuple):
     line: Line
-    covariance: Array  # of offset and slope
     score: float  # information beyond what fitting alone gives, in units that chance reaches alike at every overlap
     correlations: Array
     borders: Array  # of the blocks, in samples of y
@@ -52,9 +72,8 @@ def information(correlations: Array) -> Array:
     return -np.log1p(-np.square(np.minimum(correlations, CLOSEST))).sum(-1) / 2
 
 
-def fitted(x: Array, y: Array, line: Line, rounds: int, prior: SlopePrior | None = None) -> Fit | None:
+def fitted(x: Array, y: Array, line: Line, rounds: int, slopes: tuple[float, float] = (0, np.inf)) -> Fit | None:
     """Gauss-Newton steps from a line that is within a sample or two. None if the series hardly overlap along it."""
-    covariance = np.zeros((2, 2))
     for done in range(rounds + 1):
         j = line.overlap(len(x), len(y))
         if (blocks := min(BLOCKS, len(j) // SHORTEST_BLOCK)) < 3:
@@ -69,10 +88,10 @@ def fitted(x: Array, y: Array, line: Line, rounds: int, prior: SlopePrior | None
         if done < rounds:
             u_slopes = np.gradient(u, axis=0) / line.slope
             shifts, weights = _block_shifts(u, v, u_slopes, correlations, borders)
-            line, covariance = _corrected(line, middles, shifts, weights, prior)
+            line = _corrected(line, middles, shifts, weights, slopes)
     support = np.add.reduceat(_agreement(u, v, correlations), borders[:-1]) / np.diff(borders)
     score = (information(correlations) - x.shape[1] * y.shape[1] / len(j)) * np.sqrt(len(j))
-    return Fit(line, covariance, float(score), correlations, j[0] + borders, support)
+    return Fit(line, float(score), correlations, j[0] + borders, support)
 
 
 def _agreement(u: Array, v: Array, r: Array) -> Array:
@@ -87,8 +106,8 @@ def _block_shifts(u: Array, v: Array, u_slopes: Array, r: Array, borders: Array)
     return gradients / (curvatures + TINY), curvatures / (curvatures.mean() + TINY) + TINY
 
 
-def _corrected(line: Line, j: Array, shifts: Array, weights: Array, prior: SlopePrior | None) -> tuple[Line, Array]:
-    """The line moved by a weighted regression of the shifts, with Student's tails, and its covariance."""
+def _corrected(line: Line, j: Array, shifts: Array, weights: Array, slopes: tuple[float, float]) -> Line:
+    """The line moved by a weighted regression of the shifts, with Student's tails, at a slope between two."""
     centre = np.average(j, weights=weights)
     design, change = np.c_[np.ones(len(j)), j - centre], np.zeros(2)
     robust = np.ones(len(j))
@@ -98,18 +117,7 @@ def _corrected(line: Line, j: Array, shifts: Array, weights: Array, prior: Slope
         robust = (TAILS + 1) / (TAILS + squares / variance)
         precision = design.T @ (design * (robust * weights / variance)[:, None]) + np.diag([0, TINY])
         change = np.linalg.solve(precision, design.T @ (robust * weights * shifts / variance))
-    covariance = np.linalg.inv(precision)
-    if prior:
-        change, covariance = _shrunk(change, covariance, prior.slope - line.slope, prior.std)
+    change[1] = np.clip(line.slope + change[1], *slopes) - line.slope
     largest = np.abs(design @ change).max()
     shift, turn = change * min(1, LONGEST_STEP / (largest + TINY))
-    to_offset = np.array([[1, -centre], [0, 1]])
-    return Line(line.offset + shift - turn * centre, line.slope + turn), to_offset @ covariance @ to_offset.T
-
-
-def _shrunk(change: Array, covariance: Array, expected: float, std: float) -> tuple[Array, Array]:
-    """One Kalman update by the prior on the slope, whose variance grows to fit a rate that is plainly wrong."""
-    miss = expected - change[1]
-    variance = std**2 + max(miss**2 - covariance[1, 1], 0)
-    gain = covariance[:, 1] / (covariance[1, 1] + variance)
-    return change + gain * miss, covariance - np.outer(gain, covariance[1])
+    return Line(line.offset + shift - turn * centre, line.slope + turn)

@@ -28,17 +28,21 @@ class Description(NamedTuple):
     x_order: int
     y_order: int
     flat: bool  # With a flat spectrum, only the difference between the orders matters.
+    whole: bool = False  # all the features at once, for sensors that have no one phase
 
     def of(self, x: Signal, y: Signal) -> tuple[Array, Array]:
         return self._of(x, self.x_order), self._of(y, self.y_order)
 
     def _of(self, signal: Signal, order: int) -> Array:
+        if self.whole:
+            return signal.features
         if self.flat:
             return signal.usable(flattened(signal.values, order) if order else signal.flat, SMOOTHING)
         return signal.usable(smoothed(signal.values, 1.0, order), 1.0)
 
 
 PLAIN = [Description(*orders, False) for orders in ((0, 0), (1, 0), (0, 1))]
+FEATURES = Description(0, 0, True, True)
 FLAT = [Description(*orders, True) for orders in ((0, 0), (1, 0))]
 
 

@@ -18,19 +18,22 @@ FINEST_SCALE = 4  # Samples. Smoother series are thinned to this time scale, sin
 THINNED_TO = 300  # but to no fewer samples than this.
 
 SCANNED_CHANNELS, CANDIDATES = 4, 32
+LONG, LONG_CHANNELS = 100_000, 2  # A longer series is scanned on fewer channels.
 ROUGH_ROUNDS, FINE_ROUNDS = 1, 6
 NEAR_CYCLES = (-2, -1, 1, 2)
 DISTINCT = 4  # samples between two lines that are rivals
 # A line tells the cycle with this significance, and this much together with its lead. Recordings of one heart or one
 # walker, taken at different times, reach about 4 and 5.
 SIGNIFICANT, WITH_LEAD = 4.5, 8.0
-COARSER, SHORTEST_COARSER = 3, 1200  # Noise may hide a relation at the finest level, so a long pair is also thinned.
+AGREED = 16.0  # Significance and lead together, of one line at two levels. Such recordings reach 14.
+CRYSTAL = 5e-4  # the most that two crystals' rates differ
+COARSER, SHORTEST_COARSER = 3, 900  # Noise may hide a relation at the finest level, so a long pair is also thinned.
 LEADING = 8.0  # Nats. Chance leads so far about once in 250 searches, as eight rivals judge it.
 THROUGHOUT = 0.75  # of the overlap
 STATED_BONUS = 1.0  # of significance, for a line that the devices' own clocks also give
-STATED_SHARE = (
-    0.7  # Of the best line's score. Where no line is significant, one this good will do if the clocks say so.
-)
+# Of the best line's score. Where no line is significant, one this good will do if the clocks say so.
+STATED_SHARE = 0.7
+PLAIN_RHYTHM = 0.6  # the correlation of flattened signals
 
 # A rate that is unknown, or plainly wrong, is swept for at a coarse level.
 SWEPT_LENGTH, SWEPT_CHANNELS, SWEPT_RATES = 1500, 2, 2
@@ -46,90 +49,125 @@ class Match(NamedTuple):
     lead: float  # log odds against there being no relation
     reach: float  # the share of the overlap along which the relation shows
     length: int  # of the shorter series, at the level where the line was found
-    covariance: Array = np.zeros((2, 2))  # of offset and slope
-    correlations: Array = np.zeros(1)
+    again: tuple[float, float] = (0.0, 0.0)  # the significance and the lead of the same line at a coarser level
+
+    @property
+    def weight(self) -> float:
+        return self.significance + self.lead + sum(self.again)
 
     @property
     def significant(self) -> bool:
-        return self.significance >= SIGNIFICANT and self.significance + self.lead >= WITH_LEAD
+        alone = self.significance >= SIGNIFICANT and self.significance + self.lead >= WITH_LEAD
+        return alone or (self.weight >= AGREED and self.significance + self.again[0] >= 2 * SIGNIFICANT)
 
-    def std(self, j: Array) -> Array:
-        """Of the places in x of samples j of y."""
-        return np.sqrt(self.covariance[0, 0] + 2 * j * self.covariance[0, 1] + j**2 * self.covariance[1, 1])
+    @property
+    def leading(self) -> bool:
+        return max(self.lead, self.again[1]) + min(self.lead, self.again[1]) / 2 > LEADING
 
 
-class Level:
-    """Two signals at one rate, `rate` being y's samples for each of x's, and no finer than is of use."""
+class Hint(NamedTuple):
+    """What is known beforehand."""
 
-    def __init__(self, x: Signal, y: Signal, rate: float, longest: float = np.inf) -> None:
+    stated: Line | None = None  # by the devices' own clocks, which count where the data cannot tell
+    within: float | None = None  # samples of x from that line, on the user's word
+    crystal: bool = False  # whether the rates are taken at their word
+
+    def scaled(self, x_step: float, y_step: float) -> "Hint":
+        """In samples that are these steps long."""
+        stated = self.stated and self.stated.scaled(1 / x_step, 1 / y_step)
+        return self._replace(stated=stated, within=None if self.within is None else self.within / x_step)
+
+    def moved(self, x_origin: float, y_origin: float) -> "Hint":
+        return self._replace(stated=self.stated and self.stated.moved(x_origin, y_origin))
+
+
+class Level(NamedTuple):
+    """Two signals at about one rate."""
+
+    x: Signal
+    y: Signal
+    steps: tuple[float, float] = (1.0, 1.0)  # samples of each that one of these stands for
+    slope: float = 1.0  # of a line at the stated rates
+
+    @classmethod
+    def at_one_rate(cls, x: Signal, y: Signal, rate: float, longest: float = np.inf) -> "Level":
+        """No finer than is of use. `rate` is y's samples for each of x's."""
         x_step = max(1, 1 / rate)
         shorter = min(len(x), len(y) / rate) / x_step
         smooth = min(x.scale, y.scale / rate) / x_step / FINEST_SCALE
         x_step *= max(1, min(smooth, shorter / THINNED_TO), shorter / longest)
-        self.x, self.y = x.thinned(x_step), y.thinned(x_step * rate)
-        self.steps = (len(x) - 1) / (len(self.x) - 1), (len(y) - 1) / (len(self.y) - 1)
-        self.shorter = min(len(self.x), len(self.y))
+        a, b = x.thinned(x_step), y.thinned(x_step * rate)
+        steps = (len(x) - 1) / (len(a) - 1), (len(y) - 1) / (len(b) - 1)
+        return cls(a, b, steps, steps[1] / steps[0] / rate)
 
-    def up(self, line: Line) -> Line:
-        """In the series' own samples."""
-        return Line(line.offset * self.steps[0], line.slope * self.steps[0] / self.steps[1])
-
-    def down(self, line: Line) -> Line:
-        return Line(line.offset / self.steps[0], line.slope * self.steps[1] / self.steps[0])
+    @property
+    def shorter(self) -> int:
+        return min(len(self.x), len(self.y))
 
 
 def best_match(
-    x: Signal, y: Signal, rates: Sequence[float], swept: tuple[float, float], stated: Line | None = None
+    x: Signal, y: Signal, rates: Sequence[float], swept: tuple[float, float] | None, hint: Hint
 ) -> Match | None:
-    """The most significant line at one of the likely rates, or failing that at any rate in the swept range.
-
-    `stated` is what the devices' own clocks say, which counts where the data cannot tell.
-    """
+    """The most significant line at one of the likely rates, or failing that at any rate in the swept range."""
     found = []
     for rate in _rates(x, y, rates, swept):
-        for match in _at_each_level(x, y, rate, stated):
+        for match in _at_each_level(x, y, rate, hint):
             found.append(match)
-            if match.significant and (match.lead > LEADING or match.reach > THROUGHOUT):
+            if match.significant and (match.leading or match.reach > THROUGHOUT):
                 return match
-    return max(found, key=lambda match: match.significance * match.reach + match.lead, default=None)
+    return max(found, key=lambda match: match.significance * match.reach + match.lead + sum(match.again), default=None)
 
 
-def _at_each_level(x: Signal, y: Signal, rate: float, stated: Line | None) -> Iterator[Match]:
-    finest = Level(x, y, rate)
-    if match := best_at(finest, stated):
+def _at_each_level(x: Signal, y: Signal, rate: float, hint: Hint) -> Iterator[Match]:
+    finest = Level.at_one_rate(x, y, rate)
+    if match := best_at(finest, hint):
         yield match
-    if finest.shorter >= SHORTEST_COARSER:
-        match = best_at(Level(x, y, rate, finest.shorter / COARSER), None)
-        if match and match.lead > LEADING:  # Slow changes are shared by neighbouring cycles, so more is asked here.
-            yield match
+    if finest.shorter < SHORTEST_COARSER:
+        return
+    level = Level.at_one_rate(x, y, rate, finest.shorter / COARSER)
+    coarse = best_at(level, hint if hint.within is not None else hint._replace(stated=None))
+    middle = np.array(match.line.overlap(len(x), len(y)).mean()) if match else np.zeros(())
+    if match and coarse and abs(match.line(middle) - coarse.line(middle)) <= DISTINCT * level.steps[0] / 2:
+        yield match._replace(again=(coarse.significance, coarse.lead))
+    elif coarse and coarse.lead > LEADING:  # Slow changes are shared by neighbouring cycles, so more is asked here.
+        yield coarse
 
 
-def _rates(x: Signal, y: Signal, likely: Sequence[float], swept: tuple[float, float]) -> Iterator[float]:
+def _rates(x: Signal, y: Signal, likely: Sequence[float], swept: tuple[float, float] | None) -> Iterator[float]:
     yield from likely
-    if min(len(x), len(y)) <= SWEPT_LENGTH:  # A search of free warps reaches every rate as cheaply.
+    if not swept or min(len(x), len(y)) <= SWEPT_LENGTH:  # A search of free warps reaches every rate as cheaply.
         return
     # Thinning the long series once makes each rate's own thinning cheap.
     step = max(1, min(len(x), len(y)) / SWEPT_LENGTH / 2)
     few_x, few_y = x.thinned(step), y.thinned(step)
     scans = []
     for rate in np.exp(np.arange(np.log(swept[0]), np.log(swept[1]), 2 * MOST_DRIFT)):
-        level = Level(few_x, few_y, rate, SWEPT_LENGTH)
+        level = Level.at_one_rate(few_x, few_y, rate, SWEPT_LENGTH)
         if level.shorter >= SHORTEST:
             lines, prominence = scan(level.x.outline(SWEPT_CHANNELS), level.y.outline(SWEPT_CHANNELS), 2)
-            scans += [(prominence, 1 / level.up(line).slope) for line in lines[:1]]
+            scans += [(prominence, 1 / line.scaled(*level.steps).slope) for line in lines[:1]]
     yield from (rate for _, rate in sorted(scans, reverse=True)[:SWEPT_RATES])
 
 
-def best_at(level: Level, stated: Line | None) -> Match | None:
+def best_at(level: Level, hint: Hint) -> Match | None:
     """The best of the scan's lines, each judged by one relation over its whole overlap."""
     if level.shorter < SHORTEST:
         return None
-    lines = scan(level.x.outline(SCANNED_CHANNELS), level.y.outline(SCANNED_CHANNELS), CANDIDATES).lines
-    x, y, stated = level.x.features, level.y.features, stated and level.down(stated)
-    fits = _fits(x, y, [*lines, stated] if stated else lines)
-    if fits and (period := period_of(level.x.components)):  # The scan may have passed over the nearest rivals.
+    stated, within, crystal = hint.scaled(*level.steps)
+    channels = SCANNED_CHANNELS if max(len(level.x), len(level.y)) < LONG else LONG_CHANNELS
+    drift = CRYSTAL + abs(level.slope - 1) if crystal else MOST_DRIFT
+    near = (stated, within) if stated and within is not None else None
+    lines = scan(level.x.outline(channels), level.y.outline(channels), CANDIDATES, drift, near).lines
+    x, y = level.x.features, level.y.features
+    slopes = (level.slope - CRYSTAL, level.slope + CRYSTAL) if crystal else (0, np.inf)
+    fits = _fits(x, y, [*lines, stated] if stated else lines, slopes)
+    if fits and (
+        period := period_of(min(level.x, level.y, key=lambda own: len(own) > LONG).components)
+    ):  # The scan may have passed over the nearest rivals.
         best_line = max(fits, key=lambda fit: fit.score).line
-        fits += _fits(x, y, [best_line._replace(offset=best_line.offset + k * period.samples) for k in NEAR_CYCLES])
+        fits += _fits(
+            x, y, [best_line._replace(offset=best_line.offset + k * period.samples) for k in NEAR_CYCLES], slopes
+        )
     kept: list[Fit] = []
     for fit in sorted(fits, key=lambda fit: -fit.score):
         if fit.overlap >= LEAST_OVERLAP * level.shorter and all(fit.apart(other.line) > DISTINCT for other in kept):
@@ -138,10 +176,15 @@ def best_at(level: Level, stated: Line | None) -> Match | None:
         return None
 
     def judged(fit: Fit) -> Match:
-        fine = fitted(x, y, fit.line, FINE_ROUNDS) or fit
+        fine = fitted(x, y, fit.line, FINE_ROUNDS, slopes) or fit
         found = significance(x, y, fine.line, [other.line for other in kept if other is not fit])
         odds = lead([own.score for own in kept]) if fit is kept[0] else 0.0
-        return Match(level.up(fine.line), found, odds, 1 - np.ptp(lapse_of(fine)) / fine.overlap, level.shorter)
+        reach = 1 - np.ptp(lapse_of(fine)) / fine.overlap
+        return Match(fine.line.scaled(*level.steps), found, odds, reach, level.shorter)
+
+    if near:
+        allowed = [fit for fit in kept if fit.apart(near[0]) <= near[1] + 1]
+        return _on_the_users_word(judged(allowed[0]), allowed, kept) if allowed else None
 
     best = judged(kept[0])
     if best.significant or not stated:
@@ -155,8 +198,19 @@ def best_at(level: Level, stated: Line | None) -> Match | None:
     return match._replace(significance=match.significance + STATED_BONUS * (nearest.apart(stated) <= DISTINCT))
 
 
-def _fits(x: Array, y: Array, lines: list[Line]) -> list[Fit]:
-    return [fit for line in lines if (fit := fitted(x, y, line, ROUGH_ROUNDS))]
+def _on_the_users_word(match: Match, allowed: list[Fit], kept: list[Fit]) -> Match:
+    """A narrow range gives chance fewer tries. If it holds one cycle of a plain rhythm, nothing is left to doubt."""
+    best, runner_up = allowed[0], max((fit.score for fit in allowed[1:]), default=0.0)
+    plain = best.correlations[0] > PLAIN_RHYTHM and best.overlap > THINNED_TO
+    if plain and best.score >= STATED_SHARE * kept[0].score and runner_up < STATED_SHARE * best.score:
+        return match._replace(significance=max(match.significance, AGREED))
+    return match._replace(
+        significance=match.significance + STATED_BONUS, lead=match.lead + np.log(len(kept) / len(allowed))
+    )
+
+
+def _fits(x: Array, y: Array, lines: list[Line], slopes: tuple[float, float]) -> list[Fit]:
+    return [fit for line in lines if (fit := fitted(x, y, line, ROUGH_ROUNDS, slopes))]
 
 
 def lapse_of(fit: Fit) -> Array:

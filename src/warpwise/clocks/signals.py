@@ -4,6 +4,7 @@ A repeating signal correlates with every cycle of itself. Flattening turns its h
 irregularities count, and those tell one cycle from the next.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -32,10 +33,11 @@ class Signal:
 
     components: Array
     seen: Array
+    loudness: Array | None = None  # (time, 1): of the detail that was lost in thinning, as a sound's or a muscle's is
 
     @classmethod
-    def of(cls, series: Observed) -> "Signal":
-        return cls(principal(manageable(series.values), COMPONENTS), series.weights)
+    def of(cls, series: Observed, loudness: Array | None = None) -> "Signal":
+        return cls(principal(manageable(series.values), COMPONENTS), series.weights, loudness)
 
     def __len__(self) -> int:
         return len(self.components)
@@ -49,11 +51,16 @@ class Signal:
         return evened(self.components, WEAK)
 
     def at(self, times: Array) -> "Signal":
-        return Signal(sample_at(self.components, times), sample_at(self.seen, times))
+        return self._changed(lambda part: sample_at(part, times))
 
     def thinned(self, step: float) -> "Signal":
         length = max(round((len(self) - 1) / step) + 1, 2)
-        return self if length == len(self) else Signal(at_length(self.components, length), at_length(self.seen, length))
+        return self if length == len(self) else self._changed(lambda part: at_length(part, length))
+
+    def _changed(self, change: Callable[[Array], Array]) -> "Signal":
+        return Signal(
+            change(self.components), change(self.seen), None if self.loudness is None else change(self.loudness)
+        )
 
     @cached_property
     def flat(self) -> Array:
@@ -61,13 +68,20 @@ class Signal:
 
     @cached_property
     def activity(self) -> Array:
-        """(time, 1): how fast the series is changing, which is what unlike sensors most often share."""
+        """How fast the series is changing, and any loudness. That is what unlike sensors most often share."""
         change = np.gradient(self.values, axis=0)
-        return flattened(np.sqrt(np.square(change / (change.std(0) + TINY)).sum(1, keepdims=True)))
+        speed = flattened(np.sqrt(np.square(change / (change.std(0) + TINY)).sum(1, keepdims=True)))
+        return speed if self.loudness is None else np.c_[speed, flattened(self.loudness)]
 
     def outline(self, channels: int) -> Array:
         """A few features, for a scan of every offset."""
-        return self.usable(np.c_[evened(principal(self.flat, channels)), self.activity])
+        if channels not in self._outlines:
+            self._outlines[channels] = self.usable(np.c_[evened(principal(self.flat, channels)), self.activity])
+        return self._outlines[channels]
+
+    @cached_property
+    def _outlines(self) -> dict[int, Array]:
+        return {}
 
     @cached_property
     def features(self) -> Array:

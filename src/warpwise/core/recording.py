@@ -176,6 +176,16 @@ class Recording:
         return self.clock.forwards if self.clock else slice(None, None, 1)
 
     @property
+    def start(self) -> float:
+        """The earliest of `times`."""
+        return self.clock.earliest * (self.clock.unit or 1) if self.clock and self.clock.kind == "numbers" else 0.0
+
+    @property
+    def duration(self) -> float:
+        """From the first of `values` to the last: in seconds, or with no `step` in samples."""
+        return (self.length - 1) * (self.step or 1)
+
+    @property
     def length(self) -> int:
         """That of `values`."""
         return self.clock.last_place + 1 if self.clock else len(self)
@@ -315,6 +325,19 @@ class Recording:
         other = Recording.of_checked(given, self.clock, [self.names[k] for k in kept], self.name)
         other.units, other.labels, other.source = [self.units[k] for k in kept], self.labels, self.source
         other.named, other.ordered = self.named, self.ordered
+        return other
+
+    def peaks(self, step: int) -> Recording:
+        """One row for each `step` of `values`: by turns the largest and the smallest, which keeps their outline."""
+        starts = np.arange(0, self.length, step)
+        extremes = (way.reduceat(np.asarray(self.values), starts) for way in (np.fmax, np.fmin))
+        clock = (
+            SteadyClock(len(starts), step * self.step, self.start) if self.step else Clock(starts, None, name="sample")
+        )
+        other = Recording.of_checked(
+            np.where((starts // step % 2 == 0)[:, None], *extremes), clock, self.names, self.name
+        )
+        other.named = self.named
         return other
 
     def in_order_of(self, names: Sequence[str]) -> Recording:

@@ -23,6 +23,7 @@ JITTER, JITTERED = 0.6, 0.9  # A clock's steps lie within the first share of the
 RATE_CHANGE = 0.03  # between quarters of the rows
 FEWEST_STEPS = 8
 ANTICORRELATED = -0.25  # of a step with the next. It is -0.5 for late stamps, and 0 for steps that add up.
+RESET, MOST_RESETS = 10, 20  # usual steps back, and how often
 EVENLY = ", or name the column in `labels` to take the rows as evenly spaced"
 
 
@@ -80,6 +81,18 @@ class ColumnClock(Clock):
             return None if self.read.spelling else self.read.origin.timestamp() + self.earliest
         unit = unix_unit(self.times) if self.claim < Claim.COUNT else None
         return self.earliest * unit if unit else None
+
+    def without_resets(self) -> Clock | None:
+        """With one usual step in place of each long step back, if there are a few."""
+        steps = np.diff(self.times)
+        usual = np.median(steps[steps > 0]) if (steps > 0).any() else np.inf
+        back = steps < -RESET * usual
+        if not (self.unit and 0 < back.sum() <= MOST_RESETS and (steps[~back] >= 0).all()):
+            return None
+        return stated(
+            self.unit * (self.times[0] * (self.kind == "numbers") + np.r_[0, np.cumsum(np.where(back, usual, steps))]),
+            None,
+        )
 
     def require_order(self, blank_rows: Array | None, may_fall: bool) -> "ColumnClock":
         """With rows that hold only an event put between their neighbours, since their stamps come from elsewhere."""

@@ -2,13 +2,17 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from numpy.typing import ArrayLike
 
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.writing import Writer
 
-TABLES = (".csv", ".tsv", ".txt", ".xlsx")
+if TYPE_CHECKING:
+    import pandas as pd
+
+TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
 LONGEST_NUMBER = 10**15  # A workbook keeps fifteen digits, so longer whole numbers go in as text.
 
 
@@ -18,6 +22,8 @@ def table_writer(columns: Mapping[str, ArrayLike]) -> Writer:
     def write(file: Path) -> None:
         import pandas as pd
 
+        if file.suffix == ".parquet":
+            return _write_parquet(pd.DataFrame(dict(columns), copy=False), file)
         workbook = file.suffix == ".xlsx"
         table = pd.DataFrame(dict(columns)).rename(columns=_inert)
         for k in range(table.shape[1]):
@@ -34,6 +40,19 @@ def table_writer(columns: Mapping[str, ArrayLike]) -> Writer:
             table.to_csv(file, index=False, sep="," if file.suffix == ".csv" else "\t")
 
     return write
+
+
+def _write_parquet(table: "pd.DataFrame", file: Path) -> None:
+    """A column has one type there. Nothing runs its text, which therefore stays as it is."""
+    for name in table.columns[table.dtypes == "object"]:
+        column = table[name].mask(table[name].eq("")).convert_dtypes()
+        table[name] = column.map(str, na_action="ignore").astype("string") if column.dtype == "object" else column
+    try:
+        table.to_parquet(file, index=False)
+    except ImportError:
+        raise WarpwiseError(
+            'Writing Parquet needs pyarrow. In the project\'s folder, run: pip install ".[formats]"'
+        ) from None
 
 
 def _inert(cell: object, workbook: bool = True) -> object:

@@ -32,6 +32,7 @@ class Asked(NamedTuple):
     wide: bool = False
     clock: Name | None = None
     rate: float | None = None
+    resets: bool = False  # whether a clock that steps back was reset, and goes on
 
     def contents(self, source: File) -> Contents:
         file, part = split_source(source)
@@ -47,6 +48,7 @@ class Asked(NamedTuple):
             required(self.labels, columns, title),
             None if self.clock is None else required_one(self.clock, columns, title),
             None if self.rate is None else as_rate(self.rate),
+            self.resets,
         )
 
 
@@ -165,6 +167,19 @@ def read_pair(files: tuple[File, File], asked: tuple[Asked, Asked]) -> tuple[Rec
         options = [own._replace(rate=None) if has and not all(timed) else own for own, has in zip(options, timed)]
     x, y = (recording_of(*own) for own in zip(both, paths, options))
     return x, y
+
+
+def read_session(files: Sequence[File], asked: Sequence[Asked]) -> list[Recording]:
+    """Devices that are to be put on one clock, which mends a clock that was reset. Each label need be in only one."""
+    recordings, unknown = [], set(listed(asked[0].labels))
+    for file, own in zip(files, asked):
+        contents = own.contents(file)
+        labels = [name for name in listed(own.labels) if matching(name, columns_of(contents))]
+        recordings.append(recording_of(contents, split_source(file)[0], own._replace(labels=labels, resets=True)))
+        unknown -= set(labels)
+    if unknown:
+        raise WarpwiseError(f"None of the files has the column {unknown.pop()!r} that `labels` names.")
+    return recordings
 
 
 def _has_rate(contents: Contents, file: Path, asked: Asked) -> bool:

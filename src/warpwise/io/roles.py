@@ -25,6 +25,7 @@ class Choice(NamedTuple):
     labels: Collection[Column] = ()
     clock: Column | None = None
     rate: float | None = None
+    resets: bool = False
 
 
 class Roles(NamedTuple):
@@ -140,6 +141,9 @@ def _counting_clock(roles: Roles, choice: Choice) -> Clock | None:
         return by_counter(counter.column, choice.rate, began) if counter else steady(len(table), choice.rate, 0, began)
     if not clocks or (table.clock and not given):
         return table.clock
+    if choice.resets and (mended := clocks[0].without_resets()):
+        roles.notes.append(f"{clocks[0].name} steps back, as after a reset, so its times were carried on from there")
+        return mended
     may_fall = bool(given or (clocks[0].column.part and not clocks[0].heading.time))
     clock = roles.clocks[clocks[0].column] = clocks[0].require_order(_blank_rows(roles), may_fall)
     if counter and not given and clock.step and clock.even and not counter.even:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 MOST_LINES = 8  # A series with more channels is drawn as a heat map.
 NAMED_ROWS = 16  # of a heat map, at the most
 STRAIGHT = 0.03  # Of its own length. A path that strays less from a line is drawn as its departure from it.
+DRAWN = 300_000  # samples of either series, at the most
 DETAIL = 1500  # A longer overlay also gets a close-up.
 
 
@@ -45,6 +46,7 @@ class Side(NamedTuple):
 
 
 def draw_alignment(figure: Figure, alignment: Alignment) -> None:
+    alignment = alignment.thinned(DRAWN)
     x, y = Side.of(alignment.x_recording, "x"), Side.of(alignment.y_recording, "y")
     long = len(alignment.x) > DETAIL
     figure.set_size_inches(12, 8.6 if long else 7)

@@ -25,7 +25,9 @@ def recognises(sheet: Sheet) -> bool:
     if header is None:
         return False
     details = "\n".join(map(sheet.line, range(header + 1)))
-    return "sampletimefine" in details.lower() or (details.startswith("//") and bool(re.search(f"{_RATE}|PacketCounter", details, re.I)))
+    return "sampletimefine" in details.lower() or (
+        details.startswith("//") and bool(re.search(f"{_RATE}|PacketCounter", details, re.I))
+    )
 
 
 def read(sheet: Sheet) -> Contents:

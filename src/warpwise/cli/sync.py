@@ -1,0 +1,114 @@
+"""`warpwise sync`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import warpwise as ww
+from warpwise.cli.report import Json, Labels, Plot, Workers, as_flags, listed, recording_lines, report
+from warpwise.core.errors import WarpwiseError
+
+Each = list[str] | None
+
+
+def sync(
+    files: Annotated[list[str], typer.Argument(help="Recordings of one session. The first one's clock is kept.")],
+    columns: Annotated[Each, typer.Option(help="One file's channels. Repeatable.", metavar="FILE=A,B")] = None,
+    file_rate: Annotated[
+        Each, typer.Option(help="The rate of a file without times. Repeatable.", metavar="FILE=HZ")
+    ] = None,
+    labels: Labels = None,
+    max_offset: Annotated[
+        float | None,
+        typer.Option(
+            help="The most that a file may lie off its anchor, its date, or else the first one's start.",
+            metavar="SECONDS",
+        ),
+    ] = None,
+    anchor: Annotated[
+        Each,
+        typer.Option(help="Seconds on the first clock and on a file's own that match. Repeatable.", metavar="FILE=T,U"),
+    ] = None,
+    workers: Workers = None,
+    rate: Annotated[
+        float | None, typer.Option(help="Rows a second in --out. By default, the first's.", metavar="HZ")
+    ] = None,
+    out: Annotated[Path | None, typer.Option(help="Write one table of them all.", metavar="FILE")] = None,
+    retime: Annotated[
+        Path | None, typer.Option(help="Write each one's own rows with corrected times.", metavar="FOLDER")
+    ] = None,
+    plot: Plot = None,
+    as_json: Json = False,
+) -> None:
+    """Put devices that recorded one session on one clock."""
+    from warpwise.core.clock import as_rate
+    from warpwise.core.writing import PICTURES, check_outputs, write_all
+    from warpwise.io.export import TABLES, table_writer
+    from warpwise.io.files import split_source
+    from warpwise.io.reader import Asked, read_session
+    from warpwise.synchronise.api import names_of
+
+    inputs, outputs = [split_source(file)[0] for file in files], [(out, TABLES), (plot, PICTURES)]
+    check_outputs(outputs, inputs)
+    if rate is not None:
+        as_rate(rate)
+    chosen, rates = dict(_by_file("--columns", columns, files)), dict(_by_file("--file-rate", file_rate, files))
+    anchors: dict = {}
+    for k, text in _by_file("--anchor", anchor, files):
+        anchors.setdefault(k, []).append(_numbers("--anchor", text, 2))
+    asked = [
+        Asked(
+            listed(chosen.get(k)), listed(labels), rate=_numbers("--file-rate", rates[k], 1)[0] if k in rates else None
+        )
+        for k in range(len(files))
+    ]
+    try:
+        recordings = read_session(files, asked)
+        retimed = [retime / f"{name}.csv" for name in names_of(recordings)] if retime else []
+        check_outputs([*outputs, *((file, ()) for file in retimed)], inputs)
+        found = ww.sync(recordings, max_offset=max_offset, anchors=anchors, workers=workers)
+    except WarpwiseError as error:
+        raise WarpwiseError(as_flags(str(error), rate="--file-rate FILE=HZ")) from None
+
+    writers = {file: table_writer(found.retimed(k)) for k, file in enumerate(retimed) if found.reliable[k]}
+    if out:
+        writers[out] = table_writer(found.table(rate))
+    if plot:
+        from warpwise.plots.canvas import picture_writer
+        from warpwise.plots.sync import draw_sync
+
+        writers[plot] = picture_writer(lambda figure: draw_sync(figure, found))
+    write_all(writers)
+
+    summary = found.summary()
+    lines = [line for device in summary["devices"] for line in recording_lines("", device)]
+    lines += as_flags(found.describe()).splitlines()
+    report(summary | {"written": [str(file) for file in writers]}, lines, as_json)
+
+
+def _by_file(flag: str, texts: Each, files: list[str]) -> list[tuple[int, str]]:
+    """A file may be given as it was listed, by its name, or by that without its ending."""
+    found = []
+    for text in texts or ():
+        name, _, value = text.rpartition("=")
+        spellings = (str, lambda file: Path(file).name, lambda file: Path(file).name.partition(".")[0])
+        matches = next(
+            filter(None, ([k for k, file in enumerate(files) if spelled(file) == name] for spelled in spellings)), []
+        )
+        if len(matches) != 1:
+            raise WarpwiseError(f"{flag} takes one of the files, then = and a value, not {text!r}.")
+        found.append((matches[0], value))
+    return found
+
+
+def _numbers(flag: str, text: str, count: int) -> list[float]:
+    try:
+        numbers = [float(part) for part in text.split(",")]
+    except ValueError:
+        numbers = []
+    if len(numbers) != count:
+        raise WarpwiseError(f"{flag} takes {count} number(s) after the file and =, not {text!r}.")
+    return numbers

@@ -1,0 +1,106 @@
+"""One device's clock against another's, from a seed: followed along the whole, and then measured ever more finely."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from warpwise.clocks.curve import Wander
+from warpwise.clocks.device import Device
+from warpwise.clocks.follow import SUPPORTED, Follower
+from warpwise.clocks.jumps import cut_between
+from warpwise.clocks.refine import Model, Refiner
+from warpwise.clocks.seed import Seed, finest_step
+from warpwise.core.arrays import runs
+from warpwise.core.timemap import TimeMap
+from warpwise.core.types import Array
+
+KNOTS, FAR_KNOTS = 256, 12  # along y, and beyond each of its ends
+MOST_DOUBTED = 0.1  # of the overlap
+
+
+class Jump(NamedTuple):
+    """In seconds of y. `size` is positive where y lost time, and negative where x did, or y's clock was set forward."""
+
+    at: float
+    size: float
+    earliest: float
+    latest: float
+
+
+class Link(NamedTuple):
+    """Times count in seconds from each device's first sample."""
+
+    map: TimeMap  # from y's to x's, and on beyond their ends
+    drift: float  # seconds that x gains in each of y's, over the overlap
+    drift_std: float
+    wander: float  # the furthest that the offset strays from a line, jumps aside
+    jumps: list[Jump]
+    correlations: Array
+    support: float  # the share of the overlap along which the relation shows
+    doubted: float  # the share of it that lies beyond a jump whose size is not sure
+    weight: float  # the seed's
+
+    @property
+    def sure(self) -> bool:
+        return self.doubted <= MOST_DOUBTED
+
+
+def link_of(
+    x: Device, y: Device, seed: Seed, seconds: tuple[float, float], far: float = 0.0, wanders: bool = True
+) -> Link:
+    """`seconds` lie between the samples, as the devices state. The map reaches `far` seconds beyond y's ends."""
+    rate, step = seed.rate, seed.step
+    first, last = (round(end / step / rate) for end in seed.stretch)
+    line = seed.match.line.scaled(1 / step, 1 / (step * rate))
+    follower = Follower(x.whole(step), y.whole(step * rate), line, slice(first, last))
+    segments, sample = follower.segments(), step * rate * seconds[1]
+    cuts = [cut_between(follower, *pair).scaled(sample) for pair in pairwise(segments)]
+    refiner = Refiner(x, y, seconds, rate, None if wanders else Wander())
+    model = refiner.refined(follower, cuts, step, finest_step(x, y, rate))
+
+    doubted = np.concatenate([np.full(own.blocks.stop - own.blocks.start, own.doubtful) for own in segments])
+    inside = follower.overlapping
+    support, doubt = (
+        float(own[inside].mean()) if inside.any() else 0 for own in (follower.support >= SUPPORTED, doubted)
+    )
+    jumps = _jumps(model)
+    time_map = _time_map(model, jumps, (len(y) - 1) * seconds[1], far, runs(doubted) * follower.size * sample)
+    drift, wander = _drift(model)
+    return Link(
+        time_map, drift, model.curve.drift_std, wander, jumps, model.correlations, support, doubt, seed.match.weight
+    )
+
+
+def _jumps(model: Model) -> list[Jump]:
+    at, before = np.array([cut.at for cut in model.cuts]), np.arange(len(model.cuts))
+    sizes = model.offsets(at, before + 1) - model.offsets(at, before)
+    return [Jump(*map(float, (cut.at, size, cut.earliest, cut.latest))) for cut, size in zip(model.cuts, sizes)]
+
+
+def _drift(model: Model) -> tuple[float, float]:
+    """The mean one, and the furthest that the offset strays from it."""
+    times = np.linspace(model.curve.measured.times[0], model.curve.measured.times[-1], KNOTS)
+    offsets, elapsed = model.curve.at(times, np.zeros(KNOTS, int)), times - times.mean()
+    drift = elapsed @ offsets / (elapsed @ elapsed)
+    return float(drift), float(np.abs(offsets - offsets.mean() - drift * elapsed).max())
+
+
+def _time_map(model: Model, jumps: list[Jump], length: float, far: float, doubted: Array) -> TimeMap:
+    """Around each jump, and beyond one that is in doubt, the spread is half the jump."""
+    beyond = np.geomspace(length / KNOTS, far, FAR_KNOTS) if far > length / KNOTS else np.empty(0)
+    at, sizes, *zone = np.reshape(jumps, (-1, 4)).T
+    zones = np.r_[np.transpose(zone), doubted]
+    outside = zones + 1e-9 * length * np.array([-1, 1])
+    grid = np.r_[-beyond, np.linspace(0, length, KNOTS + 1), length + beyond, at - sizes.clip(max=0), *zones, *outside]
+    before = np.arange(len(at))
+    times, segments = np.r_[grid, at, at], np.r_[model.segments(grid), before, before + 1]
+    order = np.lexsort((segments, times))
+    times, segments = times[order], segments[order]
+    std = np.hypot(model.curve.std(times, segments), model.slack)
+    for (start, stop), size in zip(zones, [*sizes, *[np.abs(sizes).max(initial=0)] * len(doubted)]):
+        within = (times >= start) & (times <= stop)
+        std[within] = np.hypot(std[within], size / 2)
+    return TimeMap(
+        times, np.maximum.accumulate(times + model.offsets(times, segments)), std
+    )  # It waits where x lost time.

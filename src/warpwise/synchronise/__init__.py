@@ -1,0 +1,1 @@
+"""Any number of devices on one clock."""

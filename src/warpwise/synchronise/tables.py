@@ -1,0 +1,73 @@
+"""Synchronised devices as tables."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from warpwise.core.carry import carried_to
+from warpwise.core.clock import as_rate
+from warpwise.core.memory import require_memory
+from warpwise.core.names import folded, with_unit
+from warpwise.core.parallel import Runner
+from warpwise.core.progress import progress
+from warpwise.core.resampling import places_at, resampled_at
+from warpwise.core.types import Array, Table
+
+if TYPE_CHECKING:
+    from warpwise.synchronise.result import Synchronisation
+
+TIME = "time [s]"
+CELL_BYTES = 24  # at work
+
+
+def joined_table(found: Synchronisation, rate: float | None) -> pd.DataFrame:
+    first = found.recordings[0]
+    step = 1 / as_rate(rate) if rate is not None else first.step or 1.0
+    placed = [
+        (name, own, p.map)
+        for name, own, p in zip(found.names, found.recordings, found.placements)
+        if p.reliable and p.map
+    ]
+    ends = np.array([time_map([0, own.duration]) for _, own, time_map in placed]) / step
+    low, high = int(np.ceil(ends.min() - 1e-6)), int(np.floor(ends.max() + 1e-6))
+    width = sum(len(own.names) + len(own.labels) for _, own, _ in placed) + 2
+    require_memory(CELL_BYTES * width * (high - low), f"A table of {high - low:,} rows", "Give a lower `rate`.")
+    times = step * np.arange(low, high + 1)
+    table = _times(found, times)
+    with Runner(None) as runner, progress("Joining", len(placed)) as advance:
+        for name, own, time_map in placed:
+            places = places_at(time_map, times, own)
+            values = resampled_at(own, places, step / (own.step or 1), runner)
+            for channel, unit, column in zip(own.names, own.units, values.T):
+                _add(table, f"{name} {with_unit(channel, unit)}" if own.named or len(own.names) > 1 else name, column)
+            rows = np.where(np.isnan(places), np.nan, own.rows_of(np.nan_to_num(places))) if own.labels else places
+            for label, column in own.labels.items():
+                _add(table, f"{name} {label}", carried_to(column, rows, len(own), name, True))
+            advance()
+    return pd.DataFrame(table, copy=False)
+
+
+def retimed_table(found: Synchronisation, k: int) -> pd.DataFrame:
+    table = _times(found, found.times[k] - found.recordings[0].start)
+    for column in found.recordings[k].as_columns():
+        _add(table, f"own {column.name}" if folded(column.name) in map(folded, table) else column.name, column.given)
+    return pd.DataFrame(table)
+
+
+def _times(found: Synchronisation, elapsed: Array) -> Table:
+    """Seconds on the first one's clock, and its dates if it has them and the seconds do not show them."""
+    first = found.recordings[0]
+    table = {TIME: (first.start + elapsed).round(9)}
+    if first.clock and first.clock.absolute and first.clock.began not in (None, first.start):
+        began = pd.Timestamp(round(1e6 * (first.clock.began or 0)), unit="us")
+        table["date"] = (began + pd.to_timedelta(np.rint(1e6 * elapsed), "us")).to_numpy()
+    return table
+
+
+def _add(table: Table, name: str, column: Array) -> None:
+    while name in table:
+        name += "_"
+    table[name] = column
