@@ -12,6 +12,8 @@ from warpwise.core.types import Array
 ALIKE = 0.7  # A warp with this share of the best one's evidence for each sample fits about as well.
 # Where a signal repeats with this correlation, a free warp can hide any slip, so less leaves the cycle open.
 STEADY, STEADILY_ALIKE = 0.4, 0.35
+# Among many cycles, one turn or stumble looks like another, and a wrong match reaches 60 nats.
+AMONG_CYCLES, MANY_CYCLES, IN_PART = 70.0, 6, 0.3  # nats, cycles, and the correlation in some half of the series
 
 
 def fits_a_cycle_away(x: Array, prior: Prior, warp: Warp, refine: Callable[[Warp], tuple[Warp, float]]) -> bool:
@@ -31,5 +33,13 @@ def fits_a_cycle_away(x: Array, prior: Prior, warp: Warp, refine: Callable[[Warp
             return -np.inf
         return log_bayes_factor / (float(np.ptp(prior.span(found))) + 1)
 
-    needed = density(0) * (STEADILY_ALIKE if period.correlation > STEADY else ALIKE)
+    own = density(0)
+    if own * np.ptp(prior.span(warp)) < AMONG_CYCLES and _has_many_cycles(x, period.samples):
+        return True
+    needed = own * (STEADILY_ALIKE if period.correlation > STEADY else ALIKE)
     return needed > 0 and any(density(sign * period.samples) > needed for sign in (-1, 1))
+
+
+def _has_many_cycles(x: Array, samples: int) -> bool:
+    halves = (period_of(x[k * len(x) // 4 :][: len(x) // 2]) for k in range(3))
+    return len(x) >= MANY_CYCLES * samples and any(own and own.correlation > IN_PART for own in halves)

@@ -127,7 +127,8 @@ def verdict_of(solution: Solution, request: Request, run: Map) -> Verdict | Find
     """The solution if it beats chance, and else only what evidence there was."""
     problem, best = solution.problem, solution.best
     # Unrelated series of a few events each, such as two sentences, often have some stretches roughly alike.
-    roaming = not (problem.prior.rigid or len(problem.prior.pins) or best.correlations.max() > CLOSE)
+    told = request.open is None or len(problem.prior.anchors)
+    roaming = not (told or best.correlations.max() > CLOSE)
     needed = max(
         (PLENTY if roaming or _both_trend(problem) else ENOUGH) * problem.evidence_factor,
         OVERWHELMING * _free_to_fall_into_step(problem),

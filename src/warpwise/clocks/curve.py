@@ -23,6 +23,7 @@ ROUGH = 0.1  # Of the wander. This much is a random walk of the drift, so that n
 SWAYS = [(0.0, 1.0), (0.3, 1 / 4), (0.5, 1 / 20), (1.0, 1 / 4)]  # as shares of the slack, and of the overlap
 CLOSEST = 25  # the percent of the measurements, of the closest relation, whose delay is taken for none
 TAILS, REWEIGHTINGS = 4, 2
+SHORTEST = 0.01  # seconds that a lone measurement is taken to span
 AT_ONCE = 256  # times
 LEVELLED = 1e-14  # A segment with no measurement keeps the level that it came with.
 
@@ -75,7 +76,8 @@ class Curve:
         """
         self.measured, self.count = measured, count
         self.middle = float(np.average(measured.times, weights=1 / measured.variances))
-        self.span = float(np.ptp(measured.times)) + TINY
+        self.span = max(float(np.ptp(measured.times)), SHORTEST)
+        self.ends = float(measured.times[0]), float(measured.times[0]) + self.span
         self.design = self._design(measured.times, measured.segments)
         self.variances, self.delays = measured.variances, self._delays(slack)
         if isinstance(like, Curve):
@@ -151,7 +153,7 @@ class Curve:
     @property
     def drift_std(self) -> float:
         """Of the mean drift between the first measurement and the last."""
-        covariance = self._covariance(self.measured.times[[0, -1]], np.zeros(2, int))
+        covariance = self._covariance(np.array(self.ends), np.zeros(2, int))
         return float(np.sqrt(max(covariance.trace() - 2 * covariance[0, 1], 0)) / self.span)
 
     def likeliest_step(self) -> tuple[int, float]:

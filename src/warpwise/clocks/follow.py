@@ -27,14 +27,17 @@ REACH = 2048  # lags to each side
 SHORTEST_BLOCK, MOST_BLOCKS, FEWEST_BLOCKS = 32, 1024, 6
 STEADY_SUPPORT = 0.25  # Blocks are made long enough for their correlations to vary by this share of the usual one.
 CHANCE = 8  # The usual correlation must also be this many times what chance gives a block.
+MOMENT = 6  # A lone block's must be this many.
+CRYSTAL = 3e-4  # A change of lag that so much drift explains, between two related moments, is no jump.
 QUIET = 0.05  # Of the usual power. It keeps a quiet block from correlating by chance.
 # In usual correlations of one block:
 SUPPORTED = 0.5  # Less is hardly a vote for any lag, so that quiet blocks cannot outvote a few that are related.
-STEP_PRICE, JUMP_PRICE = 0.25, 1.0
+STEP_PRICE, JUMP_PRICE = 0.3, 0.55
 AS_GOOD = 0.75  # that a doubtful segment needs
 NEAR = 8  # lags, and blocks for each lag more, that a path may drift
 SOUGHT_BLOCKS, SEARCHES = 12, 24  # the blocks of a lost stretch that are looked for in all of x, and how often
 RIVALS, JUDGED = 16, 8192  # lags, and samples, by which a segment is judged
+NEARBY = 128  # lags
 ROWS_A_CALL = 128
 
 
@@ -77,25 +80,44 @@ class Follower:
         inside = (self.places >= 0) & (self.places < len(self.x))
         return inside & (sample_at(self.x.seen, self.places) * sample_at(self.y.seen, self.middles) > SUPPORTED)
 
+    def at_stated_rate(self) -> Line | None:
+        """The line of slope 1 through the related moments, if they lie too close to show the seed's own slope."""
+        products = np.add.reduceat(
+            (self.u_at(self.seeded) * self.v[self.seeded]).sum(1), np.arange(0, len(self.seeded), self.size)
+        )
+        middles = self.seeded[:: self.size] + self.size / 2
+        related = middles[products >= products.max() / 4]
+        if (np.ptp(related) + self.size) * abs(self.line.slope - 1) > 1 or np.ptp(related) > len(self.seeded) / 2:
+            return None
+        return Line(float(self.line(related.mean()) - related.mean()), 1.0)
+
     def u_at(self, k: Array) -> Array:
         """Zero beyond x's ends."""
         k = k - self.origin
         return self.u[np.clip(k, 0, len(self.u) - 1)] * ((k >= 0) & (k < len(self.u)))[..., None]
 
     def _block_size(self, u: Array, v: Array) -> tuple[int, float]:
+        """The least at which blocks correlate steadily, and their usual correlation.
+
+        If none does, only some moments are related, and they set both.
+        """
         size = max(SHORTEST_BLOCK, len(self.v) // MOST_BLOCKS)
-        while True:
+        moments: list[tuple[float, int, float]] = []
+        while not moments or size * FEWEST_BLOCKS <= len(v):
             starts = np.arange(0, max(len(v) - size, 0) + 1, size)
             products, u_energy, v_energy = (
                 np.add.reduceat((a * b).sum(1), starts) for a, b in ((u, v), (u, u), (v, v))
             )
-            found = np.sort(products / self._norms(u_energy, v_energy, size))
+            found = np.sort(products / self._norms(u_energy, v_energy, size)).clip(TINY)
             upper = found[len(found) // 3 :]  # The seed's line may itself hold only up to a jump.
-            usual = max(float(np.median(upper)), TINY)
+            usual = float(np.median(upper))
             steady = MAD_TO_STD * np.median(np.abs(upper - usual)) < STEADY_SUPPORT * usual
-            if (steady and usual * np.sqrt(size) > CHANCE) or 2 * size * FEWEST_BLOCKS > len(v):
+            if steady and usual * np.sqrt(size) > CHANCE:
                 return size, usual
+            beyond = found[found >= min(MOMENT / np.sqrt(size), found[-1])]
+            moments.append((found[-1] * size ** (1 / 3), size, float(np.median(beyond))))
             size *= 2
+        return max(moments)[1:]
 
     @staticmethod
     def _norms(u_energy: Array, v_energy: Array, size: int) -> Array:
@@ -126,7 +148,7 @@ class Follower:
         return windows
 
     def segments(self) -> list[Segment]:
-        """Also sets each block's `lags` and `support`."""
+        """Sets each block's `lags`, its `support`, and whether it has `slipped`: it fits well, but at another lag."""
         reach = min(REACH, len(self.u))
         lowest = self.lags - reach
         scores = self._scores(self.starts, self.size, lowest, 2 * reach + 1)
@@ -135,14 +157,19 @@ class Follower:
         for _ in range(SEARCHES):
             self.lags = best_lags(scores, lowest, SUPPORTED, STEP_PRICE, JUMP_PRICE)
             self.support = scores[np.arange(len(scores)), self.lags - lowest]
-            if len(self.seeded) < FEWEST_BLOCKS * self.size or (lost := self._lost_stretch(tried)) is None:
+            if (lost := self._lost_stretch(tried)) is None:
                 break
             blocks, lag = lost
             lowest[blocks] = lag - reach
             scores[blocks] = self._scores(self.starts[blocks], self.size, lowest[blocks], 2 * reach + 1)
         borders = [0, *(np.flatnonzero(np.abs(np.diff(self.lags)) > 1) + 1).tolist(), len(self.lags)]
         parts = [slice(a, b) for a, b in pairwise(borders)]
-        return self._judged(parts, home, scores, lowest)
+        found = self._judged(parts, home, scores, lowest)
+        cells = ((self.lags - lowest)[:, None] + np.arange(-NEARBY, NEARBY + 1)).clip(0, scores.shape[1] - 1)
+        nearby = np.take_along_axis(scores, cells, axis=1).max(1)
+        beyond_chance = nearby * self.usual * np.sqrt(self.size) > CHANCE
+        self.slipped = (nearby > AS_GOOD) & (self.support < AS_GOOD * nearby) & beyond_chance & self.overlapping
+        return found
 
     def _lost_stretch(self, tried: set[tuple[int, int]]) -> tuple[slice, int] | None:
         """A run of blocks without support, and the lag at which part of it is found between its neighbours."""
@@ -179,14 +206,25 @@ class Follower:
         for part in [*parts[first + 1 :], *reversed(parts[:first])]:
             later = part.start >= found[-1].blocks.stop
             near = found[-1] if later else found[0]
-            lags, support = self._unmoved(part, near.blocks.stop - 1 if later else near.blocks.start, scores, lowest)
-            if doubt := self._earns_its_jump(part, lags, support, scores, lowest):
+            neighbour = near.blocks.stop - 1 if later else near.blocks.start
+            lags, support = self._unmoved(part, neighbour, scores, lowest)
+            jump = abs(self.lags[part.start if later else part.stop - 1] - self.lags[neighbour])
+            if self._is_drift(near.blocks, part):
+                lags, support = self.lags[part], self.support[part]
+            elif jump > 1 and (doubt := self._earns_its_jump(part, lags, support, scores, lowest)):
                 found.insert(len(found) if later else 0, Segment(part, doubt == "doubtful"))
                 continue
             self.lags[part], self.support[part] = lags, support
             joined = slice(min(near.blocks.start, part.start), max(near.blocks.stop, part.stop))
             found[-1 if later else 0] = near._replace(blocks=joined)
         return found
+
+    def _is_drift(self, known: slice, part: slice) -> bool:
+        ours, theirs = (np.flatnonzero(self.support[own] >= AS_GOOD) + own.start for own in (known, part))
+        if not (len(ours) and len(theirs)):
+            return False
+        a, b = (ours[-1], theirs[0]) if part.start > known.start else (ours[0], theirs[-1])
+        return bool(1 < abs(self.lags[a] - self.lags[b]) <= CRYSTAL * abs(a - b) * self.size)
 
     def _unmoved(self, part: slice, neighbour: int, scores: Array, lowest: Array) -> tuple[Array, Array]:
         """The lags and the support that the part would have with no jump from its neighbouring block."""
@@ -204,12 +242,15 @@ class Follower:
         """ "sure" if it tells its cycle, and "doubtful" if it is only plain that the old lag no longer holds."""
         places = self.starts[part] + lags - self.origin
         inside = (places >= 0) & (places + self.size <= len(self.u))
-        if not inside.any() or np.median(np.abs(self.lags[part] - lags)) <= 1:
+        inside &= np.maximum(self.support[part], support) >= SUPPORTED
+        if not inside.any():
             return None
-        if self._is_significant(part, scores, lowest) and support[inside].mean() < self.support[part][inside].mean():
-            return "sure"
         own, old = self.support[part][inside].mean(), support[inside].mean()
-        return "doubtful" if inside.sum() >= FEWEST_BLOCKS / 2 and own > AS_GOOD and old < SUPPORTED * own else None
+        if np.median(np.abs(self.lags[part] - lags)) <= 1:  # It is so near that drifting gets there too.
+            return "sure" if own > AS_GOOD and inside.sum() >= FEWEST_BLOCKS / 2 else None
+        if own > old and self._is_significant(part, scores, lowest):
+            return "sure"
+        return "doubtful" if inside.sum() >= FEWEST_BLOCKS / 2 and own > AS_GOOD and old < AS_GOOD * own else None
 
     def _is_significant(self, part: slice, scores: Array, lowest: Array) -> bool:
         """On its best blocks in a row, against the other lags that they favour."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from warpwise.clocks.curve import Wander
 from warpwise.clocks.device import Device
-from warpwise.clocks.follow import SUPPORTED, Follower
+from warpwise.clocks.follow import NEARBY, SUPPORTED, Follower
 from warpwise.clocks.jumps import cut_between
 from warpwise.clocks.refine import Model, Refiner
 from warpwise.clocks.seed import Seed, finest_step
@@ -16,7 +16,7 @@ from warpwise.core.timemap import TimeMap
 from warpwise.core.types import Array
 
 KNOTS, FAR_KNOTS = 256, 12  # along y, and beyond each of its ends
-MOST_DOUBTED = 0.1  # of the overlap
+MOST_DOUBTED = 0.15  # of the overlap
 
 
 class Jump(NamedTuple):
@@ -38,7 +38,7 @@ class Link(NamedTuple):
     jumps: list[Jump]
     correlations: Array
     support: float  # the share of the overlap along which the relation shows
-    doubted: float  # the share of it that lies beyond a jump whose size is not sure
+    doubted: float  # the share of it whose lag is not sure
     weight: float  # the seed's
 
     @property
@@ -54,18 +54,25 @@ def link_of(
     first, last = (round(end / step / rate) for end in seed.stretch)
     line = seed.match.line.scaled(1 / step, 1 / (step * rate))
     follower = Follower(x.whole(step), y.whole(step * rate), line, slice(first, last))
+    if level := follower.at_stated_rate():
+        follower = Follower(follower.x, follower.y, level, slice(first, last))
     segments, sample = follower.segments(), step * rate * seconds[1]
     cuts = [cut_between(follower, *pair).scaled(sample) for pair in pairwise(segments)]
     refiner = Refiner(x, y, seconds, rate, None if wanders else Wander())
     model = refiner.refined(follower, cuts, step, finest_step(x, y, rate))
 
     doubted = np.concatenate([np.full(own.blocks.stop - own.blocks.start, own.doubtful) for own in segments])
+    # A block slips where it holds a jump. Others show jumps too close to place, or a rhythm that is only alike.
+    borders = np.isin(np.arange(len(doubted)), [own.blocks.start + side for own in segments[1:] for side in (-1, 0)])
+    doubted |= follower.slipped & ~borders
     inside = follower.overlapping
     support, doubt = (
         float(own[inside].mean()) if inside.any() else 0 for own in (follower.support >= SUPPORTED, doubted)
     )
     jumps = _jumps(model)
-    time_map = _time_map(model, jumps, (len(y) - 1) * seconds[1], far, runs(doubted) * follower.size * sample)
+    time_map = _time_map(
+        model, jumps, (len(y) - 1) * seconds[1], far, runs(doubted) * follower.size * sample, NEARBY * sample
+    )
     drift, wander = _drift(model)
     return Link(
         time_map, drift, model.curve.drift_std, wander, jumps, model.correlations, support, doubt, seed.match.weight
@@ -80,13 +87,13 @@ def _jumps(model: Model) -> list[Jump]:
 
 def _drift(model: Model) -> tuple[float, float]:
     """The mean one, and the furthest that the offset strays from it."""
-    times = np.linspace(model.curve.measured.times[0], model.curve.measured.times[-1], KNOTS)
+    times = np.linspace(*model.curve.ends, KNOTS)
     offsets, elapsed = model.curve.at(times, np.zeros(KNOTS, int)), times - times.mean()
     drift = elapsed @ offsets / (elapsed @ elapsed)
     return float(drift), float(np.abs(offsets - offsets.mean() - drift * elapsed).max())
 
 
-def _time_map(model: Model, jumps: list[Jump], length: float, far: float, doubted: Array) -> TimeMap:
+def _time_map(model: Model, jumps: list[Jump], length: float, far: float, doubted: Array, slip: float) -> TimeMap:
     """Around each jump, and beyond one that is in doubt, the spread is half the jump."""
     beyond = np.geomspace(length / KNOTS, far, FAR_KNOTS) if far > length / KNOTS else np.empty(0)
     at, sizes, *zone = np.reshape(jumps, (-1, 4)).T
@@ -98,7 +105,7 @@ def _time_map(model: Model, jumps: list[Jump], length: float, far: float, doubte
     order = np.lexsort((segments, times))
     times, segments = times[order], segments[order]
     std = np.hypot(model.curve.std(times, segments), model.slack)
-    for (start, stop), size in zip(zones, [*sizes, *[np.abs(sizes).max(initial=0)] * len(doubted)]):
+    for (start, stop), size in zip(zones, [*sizes, *[np.abs(sizes).max(initial=slip)] * len(doubted)]):
         within = (times >= start) & (times <= stop)
         std[within] = np.hypot(std[within], size / 2)
     return TimeMap(

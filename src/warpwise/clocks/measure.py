@@ -22,7 +22,7 @@ PHASE_REACH = 2.0  # time scales
 CLOSE_PLAIN, CLOSE_FLAT = 0.97, 0.85
 LOOSE_SLACK = 1 / 2  # Time scales by which a relation may shift every time alike, times the root of what it leaves.
 NEAR_SHIFTS = 6  # samples, over which a finer level looks for the coarser one's peak
-CHANCE = 4  # The variance of a block's correlation by chance, times its length.
+CHANCE, BEYOND = 2.5, 4  # the variance of a block's correlation by chance, times its time scales; and how many count
 # A description is judged without the blocks that are this many times looser than the closest, unless they are few.
 LOOSER, MOSTLY = 1.4, 0.9
 SETTLED = 7  # blocks, over which the closeness of the relation is judged
@@ -89,9 +89,13 @@ class Measurer(NamedTuple):
         a, b = x.at(x_times, x_step, blocks.joins), y.at(blocks.times, blocks.step, blocks.joins)
         a, b = (replace(own, seen=own.seen * ~apart) for own in (a, b))
         loose = cls(blocks, a.seen * b.seen, a.features, b.features, best_phase(a, b, NEAR_SHIFTS, [FEATURES]))
+        found = loose.shifts(np.full(len(x_times), loose.phase.shift))
+        if 0 < len(found.blocks) < len(blocks.borders) / 2:  # The others would drown the relation.
+            related = np.isin(np.arange(len(blocks.borders)), found.blocks).repeat(blocks.size)
+            a, b = (replace(own, seen=own.seen * related) for own in (a, b))
+            loose = cls(blocks, a.seen * b.seen, a.features, b.features, best_phase(a, b, NEAR_SHIFTS, [FEATURES]))
         if not finest:
             return loose
-        found = loose.shifts(np.full(len(x_times), loose.phase.shift))
         close = np.zeros(len(blocks.borders), bool)
         close[found.blocks] = found.looseness <= LOOSER * np.percentile(found.looseness, 25) if len(found.blocks) else 0
         judged = close.repeat(blocks.size) if 0 < close.mean() < MOSTLY else 1
@@ -116,7 +120,8 @@ class Measurer(NamedTuple):
         size = self.blocks.size
         energy, sharpness = summed(u, u) + TINY, summed(slopes, slopes) + TINY
         others = summed(v, v) + TINY
-        r = _credible(summed(u, v) / np.sqrt(energy * others), size)
+        r, looked_at = np.zeros(len(energy)), energy > 2 * TINY
+        r[looked_at] = _credible((summed(u, v) / np.sqrt(energy * others))[looked_at], size / max(scale, 1))
         gain = np.maximum(r * np.sqrt(others / energy), TINY)
         shifts = (summed(v, slopes) - gain * summed(u, slopes)) / (gain * sharpness)
         weights = r**2 / (1 - r**2) * size * sharpness / energy
@@ -139,10 +144,12 @@ class Measurer(NamedTuple):
 
 def _credible(correlations: Array, size: float) -> Array:
     """Each block's own as far as the blocks truly differ, and none where chance would give as much."""
+    if not len(correlations):
+        return correlations
     usual, noise = np.median(correlations), CHANCE / size
     own_share = max(1 - noise / (correlations.var() + TINY), 0)
     shrunk = np.clip(usual + own_share * (correlations - usual), 0, CLOSEST)
-    return shrunk * (shrunk**2 > own_share * noise)
+    return shrunk * (shrunk**2 > BEYOND * own_share * noise)
 
 
 def _scatter(shifts: Array, variances: Array) -> float:

@@ -14,8 +14,9 @@ from warpwise.core.progress import stop_if_abandoned
 from warpwise.core.signals import NOT_ZERO
 from warpwise.core.types import Array
 
+GENTLE = Wander(2.5e-5, 3000.0)  # It cannot pass a step off as its own.
 FINER = 4  # times, from one level to the next
-ROUNDS, FEWEST_BLOCKS, FIRST_BLOCKS = 3, 2, 128
+ROUNDS, FIRST_BLOCKS = 3, 128
 WORSE = 1.5  # Times. A finer level that scatters so much more than the last has lost the relation.
 BRIDGED = 2  # blocks without support, which still belong to the stretch around them
 # A step among the finest offsets is a jump if it has this many standard deviations, this many samples and slacks.
@@ -69,7 +70,7 @@ class Refiner(NamedTuple):
                 level * self.rate,
                 lambda j: np.interp(j * self.seconds[1], middles, follower.support),
             )
-            finer = self._measured(model, blocks, level, k == count) if len(blocks.borders) >= FEWEST_BLOCKS else None
+            finer = self._measured(model, blocks, level, k == count) if len(blocks.borders) > 1 else None
             if finer is None or (k and finer.precision > WORSE * model.precision):
                 break
             model = finer
@@ -78,9 +79,7 @@ class Refiner(NamedTuple):
     def _from_lags(self, follower: Follower, cuts: list[Cut], times: Array, sample: float) -> Model:
         segments = np.searchsorted([cut.at for cut in cuts], times)
         offsets = follower.places * sample - times
-        strong = np.flatnonzero(follower.support >= SUPPORTED)
-        if len(strong) <= FEWEST_BLOCKS:  # The seed's line is then all that is known.
-            strong = np.arange(len(times))
+        strong = np.flatnonzero(follower.support >= min(SUPPORTED, follower.support.max()))
         firsts = strong[np.unique(segments[strong], return_index=True)[1]]
         kept = np.union1d(strong[:: len(strong) // FIRST_BLOCKS + 1], firsts)
         levels = np.interp(np.arange(len(cuts) + 1), segments[firsts], offsets[firsts])
@@ -107,7 +106,7 @@ class Refiner(NamedTuple):
         offsets = sampled + measurer.phase.shift * sample
         for done in range(ROUNDS):
             found = measurer.shifts((offsets - sampled) / sample)
-            if len(found.blocks) < FEWEST_BLOCKS:
+            if not len(found.blocks):
                 return None
             at, slack = found.middles * self.seconds[1], found.slack * sample
             segments = model.segments(at)
@@ -125,7 +124,7 @@ class Refiner(NamedTuple):
         sample = max(self.seconds)
         for _ in range(MOST_STEPS):
             measured = model.curve.measured
-            stiff = Curve(measured, len(model.levels), 0.0, Wander())
+            stiff = Curve(measured, len(model.levels), 0.0, self.wander or GENTLE)
             k, deviations = max(model.curve.likeliest_step(), stiff.likeliest_step(), key=lambda step: step[1])
             if deviations < SURE_STEP:
                 break

@@ -8,7 +8,7 @@ import numpy as np
 from warpwise.clocks.fit import Fit, fitted
 from warpwise.clocks.scan import MOST_DRIFT, Line, scan
 from warpwise.clocks.signals import Signal
-from warpwise.clocks.significance import lead, significance
+from warpwise.clocks.significance import Hold, hold_of, lead, significance
 from warpwise.core.period import period_of
 from warpwise.core.types import Array
 
@@ -25,11 +25,15 @@ DISTINCT = 4  # samples between two lines that are rivals
 # A line tells the cycle with this significance, and this much together with its lead. Recordings of one heart or one
 # walker, taken at different times, reach about 4 and 5.
 SIGNIFICANT, WITH_LEAD = 4.5, 8.0
+MOST_SIGNIFICANT = 12.0  # More is no surer without a lead.
 AGREED = 16.0  # Significance and lead together, of one line at two levels. Such recordings reach 14.
-CRYSTAL = 5e-4  # the most that two crystals' rates differ
+CRYSTAL, SWAY = 3e-4, 2.0  # the most that two crystals' rates differ, and samples by which the signals' delay may move
 COARSER, SHORTEST_COARSER = 3, 900  # Noise may hide a relation at the finest level, so a long pair is also thinned.
 LEADING = 8.0  # Nats. Chance leads so far about once in 250 searches, as eight rivals judge it.
 THROUGHOUT = 0.75  # of the overlap
+MOST_SLIPPING = 0.15  # Devices that ran together stay below 0.
+# Two rhythms that merely match hold to a line less firmly than this. Each deviation beyond it counts, up to one.
+FIRM, FIRM_WEIGHT = 1.1, 4.0
 STATED_BONUS = 1.0  # of significance, for a line that the devices' own clocks also give
 # Of the best line's score. Where no line is significant, one this good will do if the clocks say so.
 STATED_SHARE = 0.7
@@ -49,20 +53,24 @@ class Match(NamedTuple):
     lead: float  # log odds against there being no relation
     reach: float  # the share of the overlap along which the relation shows
     length: int  # of the shorter series, at the level where the line was found
+    hold: Hold = Hold()
     again: tuple[float, float] = (0.0, 0.0)  # the significance and the lead of the same line at a coarser level
 
     @property
     def weight(self) -> float:
-        return self.significance + self.lead + sum(self.again)
+        told = min(self.significance, MOST_SIGNIFICANT) + min(self.again[0], MOST_SIGNIFICANT)
+        return told + self.lead + self.again[1] + FIRM_WEIGHT * min(max(self.hold.firmness - FIRM, 0), 1)
 
     @property
     def significant(self) -> bool:
         alone = self.significance >= SIGNIFICANT and self.significance + self.lead >= WITH_LEAD
-        return alone or (self.weight >= AGREED and self.significance + self.again[0] >= 2 * SIGNIFICANT)
+        agreed = self.weight >= AGREED and self.significance + self.again[0] >= 2 * SIGNIFICANT
+        return (alone or agreed) and self.hold.slipping <= MOST_SLIPPING
 
     @property
     def leading(self) -> bool:
-        return max(self.lead, self.again[1]) + min(self.lead, self.again[1]) / 2 > LEADING
+        both = max(self.lead, self.again[1]) + min(self.lead, self.again[1]) / 2
+        return both > LEADING and self.hold.slipping <= MOST_SLIPPING
 
 
 class Hint(NamedTuple):
@@ -71,6 +79,7 @@ class Hint(NamedTuple):
     stated: Line | None = None  # by the devices' own clocks, which count where the data cannot tell
     within: float | None = None  # samples of x from that line, on the user's word
     crystal: bool = False  # whether the rates are taken at their word
+    needed: float = 0.0  # the weight at which the search may stop
 
     def scaled(self, x_step: float, y_step: float) -> "Hint":
         """In samples that are these steps long."""
@@ -113,7 +122,7 @@ def best_match(
     for rate in _rates(x, y, rates, swept):
         for match in _at_each_level(x, y, rate, hint):
             found.append(match)
-            if match.significant and (match.leading or match.reach > THROUGHOUT):
+            if match.significant and match.weight >= hint.needed and (match.leading or match.reach > THROUGHOUT):
                 return match
     return max(found, key=lambda match: match.significance * match.reach + match.lead + sum(match.again), default=None)
 
@@ -130,13 +139,18 @@ def _at_each_level(x: Signal, y: Signal, rate: float, hint: Hint) -> Iterator[Ma
     if match and coarse and abs(match.line(middle) - coarse.line(middle)) <= DISTINCT * level.steps[0] / 2:
         yield match._replace(again=(coarse.significance, coarse.lead))
     elif coarse and coarse.lead > LEADING:  # Slow changes are shared by neighbouring cycles, so more is asked here.
-        yield coarse
+        line = coarse.line.scaled(1 / finest.steps[0], 1 / finest.steps[1])
+        yield coarse._replace(hold=hold_of(finest.x.features, finest.y.features, line))
 
 
 def _rates(x: Signal, y: Signal, likely: Sequence[float], swept: tuple[float, float] | None) -> Iterator[float]:
     yield from likely
     if not swept or min(len(x), len(y)) <= SWEPT_LENGTH:  # A search of free warps reaches every rate as cheaply.
         return
+    if (x_period := period_of(x.components)) and (y_period := period_of(y.components)):  # One rhythm shows in both.
+        rate = y_period.samples / x_period.samples
+        if swept[0] < rate < swept[1] and all(abs(np.log(rate / other)) > MOST_DRIFT / 4 for other in likely):
+            yield rate
     # Thinning the long series once makes each rate's own thinning cheap.
     step = max(1, min(len(x), len(y)) / SWEPT_LENGTH / 2)
     few_x, few_y = x.thinned(step), y.thinned(step)
@@ -153,13 +167,14 @@ def best_at(level: Level, hint: Hint) -> Match | None:
     """The best of the scan's lines, each judged by one relation over its whole overlap."""
     if level.shorter < SHORTEST:
         return None
-    stated, within, crystal = hint.scaled(*level.steps)
+    stated, within, crystal, _ = hint.scaled(*level.steps)
     channels = SCANNED_CHANNELS if max(len(level.x), len(level.y)) < LONG else LONG_CHANNELS
-    drift = CRYSTAL + abs(level.slope - 1) if crystal else MOST_DRIFT
+    room = CRYSTAL + SWAY / level.shorter
+    drift = room + abs(level.slope - 1) if crystal else MOST_DRIFT
     near = (stated, within) if stated and within is not None else None
     lines = scan(level.x.outline(channels), level.y.outline(channels), CANDIDATES, drift, near).lines
     x, y = level.x.features, level.y.features
-    slopes = (level.slope - CRYSTAL, level.slope + CRYSTAL) if crystal else (0, np.inf)
+    slopes = (level.slope - room, level.slope + room) if crystal else (0, np.inf)
     fits = _fits(x, y, [*lines, stated] if stated else lines, slopes)
     if fits and (
         period := period_of(min(level.x, level.y, key=lambda own: len(own) > LONG).components)
@@ -179,8 +194,9 @@ def best_at(level: Level, hint: Hint) -> Match | None:
         fine = fitted(x, y, fit.line, FINE_ROUNDS, slopes) or fit
         found = significance(x, y, fine.line, [other.line for other in kept if other is not fit])
         odds = lead([own.score for own in kept]) if fit is kept[0] else 0.0
+        hold = hold_of(x, y, fine.line) if found + odds > SIGNIFICANT / 2 else Hold()
         reach = 1 - np.ptp(lapse_of(fine)) / fine.overlap
-        return Match(fine.line.scaled(*level.steps), found, odds, reach, level.shorter)
+        return Match(fine.line.scaled(*level.steps), found, odds, reach, level.shorter, hold)
 
     if near:
         allowed = [fit for fit in kept if fit.apart(near[0]) <= near[1] + 1]
@@ -203,7 +219,7 @@ def _on_the_users_word(match: Match, allowed: list[Fit], kept: list[Fit]) -> Mat
     best, runner_up = allowed[0], max((fit.score for fit in allowed[1:]), default=0.0)
     plain = best.correlations[0] > PLAIN_RHYTHM and best.overlap > THINNED_TO
     if plain and best.score >= STATED_SHARE * kept[0].score and runner_up < STATED_SHARE * best.score:
-        return match._replace(significance=max(match.significance, AGREED))
+        return match._replace(significance=max(match.significance, MOST_SIGNIFICANT), lead=max(match.lead, LEADING))
     return match._replace(
         significance=match.significance + STATED_BONUS, lead=match.lead + np.log(len(kept) / len(allowed))
     )

@@ -4,20 +4,25 @@ Every attempt costs time in proportion to the length, and their number is fixed.
 """
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from warpwise.clocks.device import Device
 from warpwise.clocks.scan import Line
-from warpwise.clocks.search import FINEST_SCALE, LEADING, THINNED_TO, Hint, Level, Match, best_at, best_match
+from warpwise.clocks.search import FINEST_SCALE, SHORTEST_COARSER, THINNED_TO, Hint, Level, Match, best_at, best_match
 from warpwise.core.progress import stop_if_abandoned
 
 WHOLE = 40_000  # samples of the shorter, up to which all of it is tried at once
 EXCERPT, SHORT_EXCERPT = 8192, 1500  # samples. A short one still correlates at a rate that is a few percent off.
 USUAL_LENGTH, MOST_LENGTH = 1 << 18, 1 << 21  # samples of the longer: at the first attempts, and at the last
+PARTS, SHORTEST_PART = 4, 400  # of a short recording, and their samples
 PLACES = (1 / 2, 1 / 6, 5 / 6, 0, 1)  # of the excerpts, along the shorter
-SURE = 16.0  # Significance and lead together. Each excerpt, and each rate, is another chance to be fooled.
+# The weight that a line needs. Recordings of one walker or one heart, at different times, reach 17, and true pairs of
+# the least alike sensors 19. Less will do on a single level, or within a range that the user gives.
+SURE, SURE_IF_SHORT, SURE_IF_BOUNDED = 18.0, 14.0, 12.0
+FURTHER = 4.0  # more, after the first attempt, since each is another chance to be fooled
 SWEPT = 1.1  # how far off a stated rate the true one is looked for
 
 
@@ -37,31 +42,33 @@ def finest_step(x: Device, y: Device, rate: float) -> float:
 
 def seed_of(x: Device, y: Device, rate: float, hint: Hint, known_rate: bool = True) -> Seed | None:
     """The first line that is beyond doubt."""
-    for seed, needed in _attempts(x, y, rate, hint, known_rate):
+    shorter = min(len(x), len(y) / rate) / finest_step(x, y, rate)
+    needed = SURE_IF_BOUNDED if hint.within is not None else SURE_IF_SHORT if shorter < SHORTEST_COARSER else SURE
+    for tried, seed in enumerate(_attempts(x, y, rate, hint._replace(needed=needed), known_rate)):
         match = seed.match
-        if (match.significant and match.weight >= needed) or match.lead > 2 * LEADING:
+        if (match.significant or match.leading) and match.weight >= needed + FURTHER * bool(tried):
             return seed
         stop_if_abandoned()
     return None
 
 
-def _attempts(x: Device, y: Device, rate: float, hint: Hint, known_rate: bool) -> Iterator[tuple[Seed, float]]:
-    """Each with the weight that it needs."""
+def _attempts(x: Device, y: Device, rate: float, hint: Hint, known_rate: bool) -> Iterator[Seed]:
     shorter, longer = sorted([len(x), len(y) / rate])
     finest = finest_step(x, y, rate)
-    usual, coarse = max(finest, longer / USUAL_LENGTH), max(finest, longer / USUAL_LENGTH, shorter / WHOLE)
-    steps = [usual] + [max(finest, longer / MOST_LENGTH)] * (usual > 2 * finest)
-    crystal = hint._replace(crystal=known_rate)
-    excerpts = _excerpts(x, y, rate, usual, crystal, EXCERPT) if shorter / usual > WHOLE else iter(())
-    yield from ((seed, SURE) for _, seed in zip(range(1), excerpts))
-    yield from ((seed, 0) for seed in _on_whole(x, y, rate, coarse, crystal))
-    yield from ((seed, SURE) for seed in excerpts)
-    for step in steps[1:]:
-        yield from ((seed, SURE) for _, seed in zip(range(3), _excerpts(x, y, rate, step, crystal, EXCERPT)))
+    usual = max(finest, longer / USUAL_LENGTH)
+    coarse, long, crystal = max(usual, shorter / WHOLE), shorter / usual > WHOLE, hint._replace(crystal=known_rate)
+    excerpts = _excerpts(x, y, rate, usual, crystal, EXCERPT) if long else iter(())
+    yield from islice(excerpts, 1)
+    yield from _on_whole(x, y, rate, coarse, crystal)
+    yield from excerpts
+    if not long and shorter / usual > PARTS * SHORTEST_PART:  # It may hold jumps, or overlap only a little.
+        yield from _excerpts(x, y, rate, usual, crystal, int(shorter / usual / PARTS))
+    if usual > 2 * finest:
+        yield from islice(_excerpts(x, y, rate, max(finest, longer / MOST_LENGTH), crystal, EXCERPT), 3)
     if known_rate:  # It may be plainly wrong, as 100 for 102.4.
-        yield from ((seed, SURE) for seed in _on_whole(x, y, rate, coarse, hint))
-    if shorter / usual > WHOLE:
-        yield from ((seed, SURE) for _, seed in zip(range(2), _excerpts(x, y, rate, usual, hint, SHORT_EXCERPT)))
+        yield from _on_whole(x, y, rate, coarse, hint)
+    if long:
+        yield from islice(_excerpts(x, y, rate, usual, hint, SHORT_EXCERPT), 2)
 
 
 def _on_whole(x: Device, y: Device, rate: float, step: float, hint: Hint) -> Iterator[Seed]:
