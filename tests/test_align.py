@@ -154,8 +154,8 @@ def test_bad_requests_are_named(options, words):
 
 
 def test_too_long_or_constant_series_are_refused():
-    with pytest.raises(ww.WarpwiseError, match="at most 100,000"):
-        ww.align(np.arange(100_001), np.arange(50))
+    with pytest.raises(ww.WarpwiseError, match="at most 10,000,000"):
+        ww.align(np.arange(10_000_001), np.arange(50))
     with pytest.raises(ww.WarpwiseError, match="constant"):
         ww.align(np.ones(50), np.arange(50))
 

@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter1d
 import warpwise as ww
 from warpwise.clocks.scan import block_scores
 from warpwise.core.arrays import sample_at
-from warpwise.datasets import non_gaussian, shoe_and_camera, smooth_curve, varying_clock
+from warpwise.datasets import non_gaussian, smooth_curve, three_devices, varying_clock
 
 
 def miss(found, truth):
@@ -41,7 +41,8 @@ def test_true_and_false_insist():
 
 @pytest.mark.parametrize("form", ["arrays", "rates", "a wrong rate"])
 def test_steady_clocks_tell_the_stride_and_do_not_slide(form):
-    x, y, truth = shoe_and_camera(seed=1)
+    camera, shoe, _ = three_devices(seed=1)
+    x, y, truth = camera.values, shoe.values, camera.rate * shoe.times
     y, truth = y[:6500], truth[:6500]
     if form != "arrays":
         x, y = ww.Recording(x, rate=100), ww.Recording(y, rate=128 if form == "rates" else 125)
@@ -52,7 +53,7 @@ def test_steady_clocks_tell_the_stride_and_do_not_slide(form):
 
 
 def test_two_walks_at_different_times_are_not_reliable():
-    assert not ww.align(shoe_and_camera(seed=1).x[:1500:2], shoe_and_camera(seed=2).y[:2000:3]).reliable
+    assert not ww.align(three_devices(seed=1)[0].values[:1500:2], three_devices(seed=2)[1].values[:2000:3]).reliable
 
 
 def test_lost_packets_are_not_passed_off_as_steady_clocks(rng):

@@ -24,6 +24,14 @@ class Pair(NamedTuple):
         return path_through(self.x_index, np.arange(len(self.y), dtype=float))
 
 
+class Recorded(NamedTuple):
+    """What one device recorded, the rate that it states, and the true time of each row."""
+
+    values: Array
+    rate: float
+    times: Array
+
+
 def smooth_curve(rng: np.random.Generator, bends: int, channels: int) -> CubicSpline:
     """A random smooth function on [0, 1], of about unit size."""
     return CubicSpline(np.linspace(0, 1, bends), rng.normal(size=(bends, channels)))
@@ -106,10 +114,21 @@ def camera_and_wrist(*, seed: Seed = 0) -> Pair:
     return Pair(position, felt + rng.normal(0, 0.06, felt.shape), clock * 599)
 
 
-def shoe_and_camera(*, seed: Seed = 0) -> Pair:
-    """Make a minute's walk as a camera sees the heel at 100 Hz, and as a gyroscope on the shoe feels it at 128 Hz.
+def _walk(rng: np.random.Generator) -> CubicSpline:
+    """The heel's pitch in degrees, over 70 seconds of strides that vary a little."""
+    seconds = 70
+    t = np.linspace(0, seconds, 200 * seconds)
+    pace, vigour = np.exp(0.08 * smooth_curve(rng, seconds, 2)(t / seconds)).T
+    stride = 2 * np.pi * np.cumsum(0.9 * pace) * t[1]
+    pitch = vigour * (25 * np.sin(stride) + 12 * np.sin(2 * stride + 1) + 4 * np.sin(3 * stride))
+    return CubicSpline(t, pitch + smooth_curve(rng, 12 * seconds, 1)(t / seconds)[:, 0])
 
-    The shoe's sensor is switched on 3.2 s after the camera, and the camera's clock gains 110 ppm on it.
+
+def three_devices(*, seed: Seed = 0) -> list[Recorded]:
+    """Make a minute's walk as a camera, a gyroscope on the shoe and a goniometer on the ankle record it.
+
+    The shoe's sensor is switched on 3.2 s after the camera, whose clock gains 110 ppm on it. The goniometer starts
+    7.5 s after the camera, its clock runs 60 ppm fast, and it loses half a second after 25 s.
 
     Parameters
     ----------
@@ -117,19 +136,18 @@ def shoe_and_camera(*, seed: Seed = 0) -> Pair:
 
     Returns
     -------
-    Pair
-        `x` and `y`, with the true `x_index` and `path`. `x_index` runs on beyond x's end.
+    list of Recorded
+        Each has `values`, its stated `rate`, and the true `times` of its rows on the camera's clock.
     """
-    rng, seconds = np.random.default_rng(seed), 70
-    t = np.linspace(0, seconds, 200 * seconds)
-    pace, vigour = np.exp(0.08 * smooth_curve(rng, seconds, 2)(t / seconds)).T
-    stride = 2 * np.pi * np.cumsum(0.9 * pace) * t[1]
-    pitch = vigour * (25 * np.sin(stride) + 12 * np.sin(2 * stride + 1) + 4 * np.sin(3 * stride))
-    heel = CubicSpline(t, pitch + smooth_curve(rng, 12 * seconds, 1)(t / seconds)[:, 0])
-    seen_at, felt_at = np.arange(6000) / 100, 3.2 + np.arange(60 * 128) / 128 * (1 + 110e-6)
+    rng = np.random.default_rng(seed)
+    heel = _walk(rng)
+    seen_at = np.arange(6000) / 100
+    felt_at = 3.2 + np.arange(60 * 128) / 128 * (1 + 110e-6)
+    bent_at = 7.5 + np.delete(np.arange(3000), slice(1250, 1275)) / 50 * (1 - 60e-6)
     seen = np.c_[heel(seen_at), 60 + 2.1 * np.abs(heel(seen_at))] + rng.normal(0, [0.1, 0.5], (6000, 2))
     felt = heel(felt_at, 1)[:, None] * [0.95, 0.3] + rng.normal(0, 2, (len(felt_at), 2))
-    return Pair(seen, felt, 100 * felt_at)
+    bent = 90 - 0.4 * heel(bent_at)[:, None] + rng.normal(0, 0.1, (len(bent_at), 1))
+    return [Recorded(seen, 100, seen_at), Recorded(felt, 128, felt_at), Recorded(bent, 50, bent_at)]
 
 
 def ellipse(angles: Array, a: float = 2.0, b: float = 1.0) -> Array:

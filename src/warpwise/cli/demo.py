@@ -11,6 +11,7 @@ import typer
 from warpwise.cli.align import align
 from warpwise.cli.separate import separate
 from warpwise.cli.signatures import Rejected, enroll, verify
+from warpwise.cli.sync import sync
 
 
 def demo(
@@ -20,7 +21,7 @@ def demo(
 ) -> None:
     """Generate example recordings, work on them, and leave the files and pictures in a new folder."""
     folder = _new_folder(folder)
-    _align_clocks(folder)
+    _one_walk(folder)
     _align(folder)
     _separate(folder)
     _verify(folder)
@@ -44,21 +45,29 @@ def _show(title: str, *words: object) -> None:
     print(f"\n{title}\n$ warpwise {shlex.join(map(str, words))}", flush=True)
 
 
-def _align_clocks(folder: Path) -> None:
+def _one_walk(folder: Path) -> None:
     import numpy as np
 
     from warpwise.core.writing import write_all
-    from warpwise.datasets import shoe_and_camera
+    from warpwise.datasets import three_devices
     from warpwise.io.export import table_writer
 
-    x, y, _ = shoe_and_camera()
-    mocap, shoe, out, plot = (folder / name for name in ("mocap.csv", "shoe.csv", "walk-joined.csv", "walk-joined.png"))
-    seen = {"time [s]": np.arange(len(x)) / 100, "pitch [deg]": x[:, 0].round(2), "height [mm]": x[:, 1].round(1)}
-    felt = {"time [s]": np.arange(len(y)) / 128, "gyro_y [deg/s]": y[:, 0].round(1), "gyro_z [deg/s]": y[:, 1].round(1)}
-    write_all({mocap: table_writer(seen), shoe: table_writer(felt)})
+    files = mocap, shoe, _ = [folder / name for name in ("mocap.csv", "shoe.csv", "ankle.csv")]
+    channels = ["pitch [deg]", "height [mm]"], ["gyro_y [deg/s]", "gyro_z [deg/s]"], ["angle [deg]"]
+    tables = [
+        {"time [s]": np.arange(len(values)) / rate, **dict(zip(names, values.T.round(2)))}
+        for (values, rate, _), names in zip(three_devices(), channels)
+    ]
+    write_all({file: table_writer(table) for file, table in zip(files, tables)})
+
+    out, plot = folder / "walk-joined.csv", folder / "walk-joined.png"
     title = "One walk, by motion capture and by a sensor on the shoe that was switched on later:"
     _show(title, "align", mocap, shoe, "--out", out, "--plot", plot)
     align(str(mocap), str(shoe), out=out, plot=plot)
+
+    out, plot = folder / "walk-synced.csv", folder / "walk-synced.png"
+    _show("With a third device, which lost some packets:", "sync", *files, "--out", out, "--plot", plot)
+    sync([str(file) for file in files], out=out, plot=plot)
 
 
 def _align(folder: Path) -> None:

@@ -61,7 +61,7 @@ class Follower:
         self.origin = int(np.ceil(first))  # the k of u's first sample
         self.u = sample_at(a @ self.pairing.x_axes, line(np.arange(self.origin, last + 1e-9)))
         self.v = b @ self.pairing.y_axes
-        self.size, self.usual = self._block_size(self.u_at(seeded), self.v[seeded])
+        self.size, self.usual, self.steady = self._block_size(self.u_at(seeded), self.v[seeded])
         self.starts = np.arange(0, len(y) - self.size // 2, self.size)
         self.lags = np.zeros(len(self.starts), np.int64)
 
@@ -96,8 +96,8 @@ class Follower:
         k = k - self.origin
         return self.u[np.clip(k, 0, len(self.u) - 1)] * ((k >= 0) & (k < len(self.u)))[..., None]
 
-    def _block_size(self, u: Array, v: Array) -> tuple[int, float]:
-        """The least at which blocks correlate steadily, and their usual correlation.
+    def _block_size(self, u: Array, v: Array) -> tuple[int, float, bool]:
+        """The least at which blocks correlate steadily, their usual correlation, and whether there is such a size.
 
         If none does, only some moments are related, and they set both.
         """
@@ -113,11 +113,11 @@ class Follower:
             usual = float(np.median(upper))
             steady = MAD_TO_STD * np.median(np.abs(upper - usual)) < STEADY_SUPPORT * usual
             if steady and usual * np.sqrt(size) > CHANCE:
-                return size, usual
+                return size, usual, True
             beyond = found[found >= min(MOMENT / np.sqrt(size), found[-1])]
             moments.append((found[-1] * size ** (1 / 3), size, float(np.median(beyond))))
             size *= 2
-        return max(moments)[1:]
+        return *max(moments)[1:], False
 
     @staticmethod
     def _norms(u_energy: Array, v_energy: Array, size: int) -> Array:
@@ -165,11 +165,29 @@ class Follower:
         borders = [0, *(np.flatnonzero(np.abs(np.diff(self.lags)) > 1) + 1).tolist(), len(self.lags)]
         parts = [slice(a, b) for a, b in pairwise(borders)]
         found = self._judged(parts, home, scores, lowest)
+        for segment in () if self.steady else found:
+            self._join_moments(segment.blocks, scores, lowest)
         cells = ((self.lags - lowest)[:, None] + np.arange(-NEARBY, NEARBY + 1)).clip(0, scores.shape[1] - 1)
         nearby = np.take_along_axis(scores, cells, axis=1).max(1)
         beyond_chance = nearby * self.usual * np.sqrt(self.size) > CHANCE
         self.slipped = (nearby > AS_GOOD) & (self.support < AS_GOOD * nearby) & beyond_chance & self.overlapping
         return found
+
+    def _join_moments(self, part: slice, scores: Array, lowest: Array) -> None:
+        """A lone moment, such as a second shake, cannot pay for the drift that leads to it. It needs only be in reach."""
+        blocks = np.arange(part.start, part.stop)
+        least = max(SUPPORTED, MOMENT / (self.usual * np.sqrt(self.size)))
+        known = blocks[self.support[part] >= SUPPORTED].tolist()
+        others = blocks[(self.support[part] < SUPPORTED) & (scores[part].max(1) >= least)]
+        for block in others[np.argsort(-scores[others].max(1))] if known else ():
+            nearest = min(known, key=lambda own: abs(own - block))
+            lags = lowest[block] + np.arange(scores.shape[1])
+            within = np.abs(lags - self.lags[nearest]) <= CRYSTAL * abs(block - nearest) * self.size + 1
+            if (own := scores[block] * within).max() >= least:
+                self.lags[block], self.support[block] = lags[own.argmax()], own.max()
+                known.append(block)
+        if known:
+            self.lags[part] = np.rint(np.interp(blocks, sorted(known), self.lags[sorted(known)]))
 
     def _lost_stretch(self, tried: set[tuple[int, int]]) -> tuple[slice, int] | None:
         """A run of blocks without support, and the lag at which part of it is found between its neighbours."""
@@ -239,7 +257,7 @@ class Follower:
         return (self.lags[neighbour] + path - near)[order], own[np.arange(len(rows)), path][order]
 
     def _earns_its_jump(self, part: slice, lags: Array, support: Array, scores: Array, lowest: Array) -> str | None:
-        """ "sure" if it tells its cycle, and "doubtful" if it is only plain that the old lag no longer holds."""
+        """Either "sure", if it tells its cycle, or "doubtful", if it is only plain that the old lag fails."""
         places = self.starts[part] + lags - self.origin
         inside = (places >= 0) & (places + self.size <= len(self.u))
         inside &= np.maximum(self.support[part], support) >= SUPPORTED
@@ -248,9 +266,12 @@ class Follower:
         own, old = self.support[part][inside].mean(), support[inside].mean()
         if np.median(np.abs(self.lags[part] - lags)) <= 1:  # It is so near that drifting gets there too.
             return "sure" if own > AS_GOOD and inside.sum() >= FEWEST_BLOCKS / 2 else None
+        if old >= AS_GOOD and inside.sum() < FEWEST_BLOCKS:  # In a rhythm, a few blocks always fit better somewhere.
+            return None
         if own > old and self._is_significant(part, scores, lowest):
             return "sure"
-        return "doubtful" if inside.sum() >= FEWEST_BLOCKS / 2 and own > AS_GOOD and old < AS_GOOD * own else None
+        fails = old < AS_GOOD * min(own, 1)
+        return "doubtful" if inside.sum() >= FEWEST_BLOCKS / 2 and own > AS_GOOD and fails else None
 
     def _is_significant(self, part: slice, scores: Array, lowest: Array) -> bool:
         """On its best blocks in a row, against the other lags that they favour."""

@@ -5,9 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from warpwise.clocks.follow import SUPPORTED, Follower, Segment
+from warpwise.core.signals import NOT_ZERO
+from warpwise.core.types import Array
 
 NATS = 30  # Neighbouring samples are not independent, so a place this far below the best may yet be right.
 MARGIN = 2  # samples
+ORDER, AROUND, WIDEST = 4, 1000, 20_000  # samples: that predict the next, to each side of a cut, and within it
+STANDS_OUT = 4  # times the largest squared surprise anywhere else
 
 
 class Cut(NamedTuple):
@@ -16,9 +20,10 @@ class Cut(NamedTuple):
     at: float
     earliest: float
     latest: float
+    single: bool = False  # whether y lost samples here, and only once
 
     def scaled(self, step: float) -> "Cut":
-        return Cut(*(step * own for own in self))
+        return Cut(step * self.at, step * self.earliest, step * self.latest, self.single)
 
 
 def cut_between(follower: Follower, before: Segment, after: Segment) -> Cut:
@@ -40,8 +45,33 @@ def cut_between(follower: Follower, before: Segment, after: Segment) -> Cut:
     early, late = running(follower.lags[last]), running(follower.lags[first])
     totals = early[: len(early) - lost] - late[lost:]
     likely, best = low + np.flatnonzero(totals > totals.max() - NATS), np.flatnonzero(totals >= totals.max() - 1e-9)
+    earliest, latest = likely[0], likely[-1]
     # Blocks that neither lag explains may hold more jumps than one.
     unexplained = follower.starts[last] + 2 * size, follower.starts[first] - size - lost
-    earliest, latest = min(likely[0], *unexplained[:1]) if unexplained[0] < unexplained[1] else likely[0], likely[-1]
-    latest = max(latest, unexplained[1]) if unexplained[0] < unexplained[1] else latest
-    return Cut(float(low + np.median(best)) - 0.5, earliest - MARGIN, latest + lost + MARGIN)
+    if unexplained[0] < unexplained[1]:
+        earliest, latest = min(earliest, unexplained[0]), max(latest, unexplained[1])
+    single = not lost and unexplained[0] >= unexplained[1]
+    return Cut(float(low + np.median(best)) - 0.5, earliest - MARGIN, latest + lost + MARGIN, single)
+
+
+def at_its_seam(cut: Cut, values: Array) -> Cut:
+    """Lost samples often leave a seam in a smooth signal, which places the cut exactly. All is in its own samples."""
+    first = max(int(cut.earliest) - AROUND, 0)
+    near = values[first : int(cut.latest) + AROUND]
+    if not cut.single or not AROUND < len(near) < WIDEST or np.isnan(near).any():
+        return cut
+    surprise = sum(_surprise(channel) for channel in near.T)
+    peak = int(np.argmax(surprise))
+    others = np.delete(surprise, slice(max(peak - ORDER, 0), peak + ORDER + 1))
+    seam = first + ORDER + int(np.argmax(surprise > STANDS_OUT * others.max())) - 0.5
+    if surprise[peak] > STANDS_OUT * others.max() and cut.earliest < seam < cut.latest:
+        return Cut(seam, seam - MARGIN, seam + MARGIN)
+    return cut
+
+
+def _surprise(channel: Array) -> Array:
+    """The squared error of predicting each sample from those before it, over the mean one."""
+    windows = np.lib.stride_tricks.sliding_window_view(channel - channel.mean(), ORDER + 1)
+    past, present = windows[:, :-1], windows[:, -1]
+    errors = np.square(present - past @ np.linalg.lstsq(past, present, rcond=None)[0])
+    return errors / (errors.mean() + NOT_ZERO)

@@ -8,7 +8,7 @@ import numpy as np
 from warpwise.clocks.curve import Wander
 from warpwise.clocks.device import Device
 from warpwise.clocks.follow import NEARBY, SUPPORTED, Follower
-from warpwise.clocks.jumps import cut_between
+from warpwise.clocks.jumps import at_its_seam, cut_between
 from warpwise.clocks.refine import Model, Refiner
 from warpwise.clocks.seed import Seed, finest_step
 from warpwise.core.arrays import runs
@@ -57,7 +57,8 @@ def link_of(
     if level := follower.at_stated_rate():
         follower = Follower(follower.x, follower.y, level, slice(first, last))
     segments, sample = follower.segments(), step * rate * seconds[1]
-    cuts = [cut_between(follower, *pair).scaled(sample) for pair in pairwise(segments)]
+    cuts = [cut_between(follower, *pair).scaled(step * rate) for pair in pairwise(segments)]
+    cuts = [at_its_seam(cut, y.values).scaled(seconds[1]) for cut in cuts]
     refiner = Refiner(x, y, seconds, rate, None if wanders else Wander())
     model = refiner.refined(follower, cuts, step, finest_step(x, y, rate))
 

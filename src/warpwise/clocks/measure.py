@@ -23,6 +23,7 @@ CLOSE_PLAIN, CLOSE_FLAT = 0.97, 0.85
 LOOSE_SLACK = 1 / 2  # Time scales by which a relation may shift every time alike, times the root of what it leaves.
 NEAR_SHIFTS = 6  # samples, over which a finer level looks for the coarser one's peak
 CHANCE, BEYOND = 2.5, 4  # the variance of a block's correlation by chance, times its time scales; and how many count
+MOMENT = 3.5  # deviations of chance, from which one block is related even if most are not
 # A description is judged without the blocks that are this many times looser than the closest, unless they are few.
 LOOSER, MOSTLY = 1.4, 0.9
 SETTLED = 7  # blocks, over which the closeness of the relation is judged
@@ -147,6 +148,9 @@ def _credible(correlations: Array, size: float) -> Array:
     if not len(correlations):
         return correlations
     usual, noise = np.median(correlations), CHANCE / size
+    plain = np.arctanh(correlations.clip(0, CLOSEST)) ** 2 > MOMENT**2 * noise
+    if plain.any() and usual**2 < noise:  # Most are unrelated, and say nothing about the few that are related.
+        return correlations.clip(0, CLOSEST) * plain
     own_share = max(1 - noise / (correlations.var() + TINY), 0)
     shrunk = np.clip(usual + own_share * (correlations - usual), 0, CLOSEST)
     return shrunk * (shrunk**2 > BEYOND * own_share * noise)

@@ -176,9 +176,8 @@ def best_at(level: Level, hint: Hint) -> Match | None:
     x, y = level.x.features, level.y.features
     slopes = (level.slope - room, level.slope + room) if crystal else (0, np.inf)
     fits = _fits(x, y, [*lines, stated] if stated else lines, slopes)
-    if fits and (
-        period := period_of(min(level.x, level.y, key=lambda own: len(own) > LONG).components)
-    ):  # The scan may have passed over the nearest rivals.
+    period = period_of((level.x if len(level.x) <= LONG else level.y).components) if fits else None
+    if period:  # The scan may have passed over the nearest rivals.
         best_line = max(fits, key=lambda fit: fit.score).line
         fits += _fits(
             x, y, [best_line._replace(offset=best_line.offset + k * period.samples) for k in NEAR_CYCLES], slopes
@@ -200,7 +199,9 @@ def best_at(level: Level, hint: Hint) -> Match | None:
 
     if near:
         allowed = [fit for fit in kept if fit.apart(near[0]) <= near[1] + 1]
-        return _on_the_users_word(judged(allowed[0]), allowed, kept) if allowed else None
+        # A sensor may be mounted either way up, so half a cycle on can fit as well.
+        one_cycle = crystal and period is not None and 2 * near[1] < period.samples / 2
+        return _on_the_users_word(judged(allowed[0]), allowed, kept, one_cycle) if allowed else None
 
     best = judged(kept[0])
     if best.significant or not stated:
@@ -214,11 +215,11 @@ def best_at(level: Level, hint: Hint) -> Match | None:
     return match._replace(significance=match.significance + STATED_BONUS * (nearest.apart(stated) <= DISTINCT))
 
 
-def _on_the_users_word(match: Match, allowed: list[Fit], kept: list[Fit]) -> Match:
+def _on_the_users_word(match: Match, allowed: list[Fit], kept: list[Fit], one_cycle: bool) -> Match:
     """A narrow range gives chance fewer tries. If it holds one cycle of a plain rhythm, nothing is left to doubt."""
-    best, runner_up = allowed[0], max((fit.score for fit in allowed[1:]), default=0.0)
+    best = allowed[0]
     plain = best.correlations[0] > PLAIN_RHYTHM and best.overlap > THINNED_TO
-    if plain and best.score >= STATED_SHARE * kept[0].score and runner_up < STATED_SHARE * best.score:
+    if one_cycle and plain and best.score >= STATED_SHARE * kept[0].score:
         return match._replace(significance=max(match.significance, MOST_SIGNIFICANT), lead=max(match.lead, LEADING))
     return match._replace(
         significance=match.significance + STATED_BONUS, lead=match.lead + np.log(len(kept) / len(allowed))

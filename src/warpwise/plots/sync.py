@@ -18,11 +18,10 @@ if TYPE_CHECKING:
     from warpwise.synchronise.result import Synchronisation
 
 DEVICES, CHANNELS = 8, 24  # the most that get a row of their own, and that are compared for a close view
-END, WINDOWS = (
-    0.25,
-    40,
-)  # A close view is the liveliest of so many windows, within this share of the overlap from its end.
-CLOSE_SCALES, CLOSE_SAMPLES = 100, (150, 1500)  # its length: in time scales, within these samples of the slower
+END = 0.25  # A close view lies within this share of the overlap from its end,
+WINDOWS = 40  # and is the liveliest of so many there.
+CLOSE_SCALES, CLOSE_SAMPLES = 40, (120, 1500)  # its length: in time scales, within these samples of the slower
+PLAINER = 0.85  # A rate of change is drawn only if it correlates better by this factor.
 
 
 def draw_sync(figure: Figure, found: Synchronisation) -> None:
@@ -83,19 +82,29 @@ def _draw_close_view(axes: Axes, found: Synchronisation, k: int, end: int) -> No
     windows = starts[:, None] + np.arange(0, length, step / 2)
     liveliness = np.prod([_at(*part, windows).std(1).sum(1) for part in parts], axis=0)
     times = windows[liveliness.argmax()]
-    a, b = (standardised(_at(*part, times)) for part in parts)
+    a, b = (_with_rates(_at(*part, times)) for part in parts)
     correlations = a.T @ b
-    chosen = np.unravel_index(np.abs(correlations).argmax(), correlations.shape)
-    flipped = bool(correlations[chosen] < 0)
-    for own, values, c, colour, sign in zip(
-        pair, (a, -b if flipped else b), chosen, (BLUE, ORANGE), ("", "−" * flipped)
-    ):
-        channel = f" {found.recordings[own].names[c]}" * found.recordings[own].named
-        axes.plot(times, values[:, c], color=colour, lw=1, label=literal(f"{sign}{found.names[own]}{channel}", 28))
+    favour = np.outer(*(np.repeat([1, PLAINER], own.shape[1] // 2) for own in (a, b)))
+    i, j = np.unravel_index((favour * np.abs(correlations)).argmax(), correlations.shape)
+    sign = -1 if correlations[i, j] < 0 else 1
+    axes.plot(times, a[:, i], color=BLUE, lw=2.2, label=_label(found, pair[0], int(i), a.shape[1] // 2))
+    label = "−" * (sign < 0) + _label(found, k, int(j), b.shape[1] // 2)
+    axes.plot(times, sign * b[:, j], color=ORANGE, lw=1, label=label)
     axes.set(xlabel="seconds", yticks=[])
     axes.locator_params(axis="x", nbins=5)
     title(axes, f"Near the {'end' if end else 'start'} of their overlap")
     legend_above(axes)
+
+
+def _with_rates(values: np.ndarray) -> np.ndarray:
+    """One sensor often feels the rate of change of what another sees."""
+    return standardised(np.c_[values, np.gradient(values, axis=0)])
+
+
+def _label(found: Synchronisation, k: int, column: int, channels: int) -> str:
+    recording = found.recordings[k]
+    channel = f" {recording.names[column % channels]}" * recording.named
+    return literal("rate of " * (column >= channels) + found.names[k] + channel, 28)
 
 
 def _at(recording: Recording, time_map: TimeMap, times: np.ndarray) -> np.ndarray:

@@ -58,10 +58,9 @@ def sync(
     Examples
     --------
     >>> from warpwise import Recording, datasets
-    >>> camera, shoe, _ = datasets.shoe_and_camera()
-    >>> found = sync([Recording(camera, rate=100), Recording(shoe, rate=128)])
-    >>> found.reliable, round(found.offsets[1], 2)
-    ([True, True], 3.2)
+    >>> found = sync([Recording(own.values, rate=own.rate) for own in datasets.three_devices()])
+    >>> found.reliable, [round(offset, 2) for offset in found.offsets]
+    ([True, True, True], [0.0, 3.2, 7.5])
     """
     titles, items = members(recordings, "recordings")
     if len(items) < 2:

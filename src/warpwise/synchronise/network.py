@@ -18,6 +18,7 @@ from warpwise.synchronise.loops import Edge, reconciled
 
 MOST_LINKS = 3  # of each device to those that are placed before it
 BESIDE_AN_ANCHOR = 1.0  # Seconds. The signals may have a delay of their own, which an exact anchor takes out.
+BOUND_DEVIATIONS = 3.0  # by which an answer may lie beyond the user's bound
 CRYSTAL = min(DRIFTS)
 PASSED_ON = 0.5  # Of a jump. One that shows less on the first clock was the other device's.
 How = Literal["first", "signals", "anchors", "clocks", "contradicted", "doubted", "nothing"]
@@ -35,6 +36,11 @@ class Node(NamedTuple):
     @property
     def duration(self) -> float:
         return self.recording.duration
+
+    @property
+    def expected_at(self) -> float:
+        """The time of its own at which the user's word places it."""
+        return float(self.anchors[len(self.anchors) // 2, 1]) if len(self.anchors) else 0.0
 
 
 class Placement(NamedTuple):
@@ -81,13 +87,14 @@ class Network:
         x, y, known = self.nodes[a], self.nodes[b], b in self.placements
         if known and (sum(edge.b == b for edge in self.edges) >= MOST_LINKS or not self._overlap(a, b)):
             return False
-        if not (
-            x.device.varies
-            and y.device.varies
-            and (seed := seed_of(x.device, y.device, x.step / y.step, self._hint(a, b)))
-        ):
+        if not (x.device.varies and y.device.varies):
+            return False
+        hint = self._hint(a, b)
+        if not (seed := seed_of(x.device, y.device, x.step / y.step, hint)):
             return False
         link = link_of(x.device, y.device, seed, (x.step, y.step), self.far)
+        if not self._within_bounds(link, hint, x, y):
+            return False
         if not link.sure:
             self.doubted.setdefault(b, self._through(a, link)._replace(how="doubted"))
             return False
@@ -97,6 +104,15 @@ class Network:
                 self._pinned(self._through(a, link), y) if self._is_pinned(b) else self._through(a, link)
             )
         return not known
+
+    @staticmethod
+    def _within_bounds(link: Link, hint: Hint, x: Node, y: Node) -> bool:
+        """Where the user's word applies: at an anchor, or else at the start."""
+        if hint.stated is None or hint.within is None:
+            return True
+        own = y.expected_at
+        miss = link.map(own) - hint.stated(np.array(own / y.step)) * x.step
+        return bool(abs(miss) <= hint.within * x.step + BOUND_DEVIATIONS * link.map.std_at(own))
 
     def _is_pinned(self, k: int) -> bool:
         return bool(len(self.nodes[k].anchors)) and self.max_offset is None

@@ -21,16 +21,15 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 LISTED_JUMPS = 6
-SHOWN_WANDER, PARTLY = (
-    2.0,
-    0.75,
-)  # standard deviations of the offset, and the share of the overlap that shows a relation
+SHOWN_WANDER = 2.0  # standard deviations of the offset
+PARTLY = 0.75  # Of the overlap. A relation that shows along less is said to.
 _UNRELIABLE = {
     "nothing": "NOT PLACED: no relation to the others was found that a recording of another session would not fit as "
     "well. Try other `columns`, `max_offset` or `anchors`.",
     "clocks": "NOT PLACED: the signals do not show how it lines up. Its times are only what the clocks' dates say.",
     "contradicted": "NOT RELIABLE: the devices disagree around a loop, as when one is a cycle off. Give `anchors`.",
-    "doubted": "NOT RELIABLE: its clock jumps, and a jump's size could be a whole cycle more or less.",
+    "doubted": "NOT RELIABLE: part of it lines up, but other parts fit as well or better elsewhere. It may have lost "
+    "samples in a way that the signals cannot tell. Split it, or give `anchors`.",
 }
 
 
@@ -189,20 +188,25 @@ class Synchronisation:
         dict
             What ``warpwise sync --json`` prints: under ``devices``, an entry for each.
         """
-        lists = {name: getattr(self, name) for name in ("offsets", "offsets_std", "drifts", "drifts_std", "jumps")}
-        devices = [
-            {"name": name, **recording.summary(), "reliable": own.reliable, "placed_by": own.how}
-            | {"through": None if own.through is None else self.names[own.through]}
-            | {
-                key.replace("s_std", "_std").removesuffix("s"): values[k]
-                for key, values in lists.items()
-                if key != "jumps"
-            }
-            | {"jumps": [jump._asdict() for jump in lists["jumps"][k]], "disagreement": own.disagreement}
-            | ({"wander": own.link.wander, "support": own.link.support} if own.link else {})
-            for k, (name, recording, own) in enumerate(zip(self.names, self.recordings, self.placements))
-        ]
-        return {"devices": devices}
+        return {"devices": [self._summary_of(k) for k in range(len(self.names))]}
+
+    def _summary_of(self, k: int) -> Json:
+        own = self.placements[k]
+        return {
+            "name": self.names[k],
+            **self.recordings[k].summary(),
+            "reliable": own.reliable,
+            "placed_by": own.how,
+            "through": None if own.through is None else self.names[own.through],
+            "offset": self.offsets[k],
+            "offset_std": self.offsets_std[k],
+            "drift": own.drift,
+            "drift_std": own.drift_std,
+            "wander": own.link and own.link.wander,
+            "jumps": [jump._asdict() for jump in self.jumps[k]],
+            "support": own.link and own.link.support,
+            "disagreement": own.disagreement,
+        }
 
     def describe(self) -> str:
         """Say what was found.
