@@ -62,8 +62,11 @@ class Take(NamedTuple):
 
 def best_take(x: Observed, y: Observed, request: Request, run: Map) -> Take:
     """The best start from DTW, refined under whichever prior suits it."""
-    take = max(run(lambda start: start(), _starts(x, y, request)), key=_evidence)
-    take = max(take, take.again(take.prior, _rematched(take)), key=_evidence)
+    starts = sorted(run(lambda start: start(), _starts(x, y, request)), key=_evidence)
+    # A start with open ends may come from thinned series, and shows its worth only once it is matched again.
+    best_of_each = list({start.prior.open_ends: start for start in starts}.values())
+    rematched = run(lambda start: start.again(start.prior, _rematched(start)), best_of_each)
+    take = max(starts[-1], *rematched, key=_evidence)
     take = take.again(take.prior, take.warp, ROUGHNESSES)
     priors = [prior.on(take.prior.n, take.prior.m) for prior in request.warping_priors]
     found = run(partial(_under, take), priors)
