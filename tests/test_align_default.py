@@ -68,7 +68,7 @@ def test_a_steady_rhythm_with_shared_ends_is_only_a_guess(rng):
     x, y = np.sin(2 * np.pi * 14 * np.linspace(0, 1, 700)), np.sin(2 * np.pi * 14 * clock) ** 3
     x, y = (wave + rng.normal(0, 0.05, 700) for wave in (x, y))
     guess, told = ww.align(x, y), ww.align(x, y, open_ends=False)
-    assert not guess.reliable and "--shared-ends" in guess.describe() and told.reliable
+    assert not guess.reliable and "open_ends=False" in guess.describe() and told.reliable
     assert miss(guess, 699 * clock) < 1.5 and miss(told, 699 * clock) < 1.5
 
 

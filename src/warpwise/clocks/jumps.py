@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warpwise.clocks.follow import SUPPORTED, Follower, Segment
+from warpwise.clocks.correlator import SUPPORTED
+from warpwise.clocks.follow import Follower, Segment
 from warpwise.core.signals import NOT_ZERO
 from warpwise.core.types import Array
 
@@ -60,7 +61,7 @@ def at_its_seam(cut: Cut, values: Array) -> Cut:
     near = values[first : int(cut.latest) + AROUND]
     if not cut.single or not AROUND < len(near) < WIDEST or np.isnan(near).any():
         return cut
-    surprise = sum(_surprise(channel) for channel in near.T)
+    surprise = np.sum([_surprise(channel) for channel in near.T], axis=0)
     peak = int(np.argmax(surprise))
     others = np.delete(surprise, slice(max(peak - ORDER, 0), peak + ORDER + 1))
     seam = first + ORDER + int(np.argmax(surprise > STANDS_OUT * others.max())) - 0.5

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from warpwise.clocks.correlator import SUPPORTED
 from warpwise.clocks.curve import Wander
 from warpwise.clocks.device import Device
-from warpwise.clocks.follow import NEARBY, SUPPORTED, Follower
+from warpwise.clocks.follow import NEARBY, Follower
 from warpwise.clocks.jumps import at_its_seam, cut_between
 from warpwise.clocks.refine import Model, Refiner
 from warpwise.clocks.seed import Seed, finest_step
@@ -109,6 +110,5 @@ def _time_map(model: Model, jumps: list[Jump], length: float, far: float, doubte
     for (start, stop), size in zip(zones, [*sizes, *[np.abs(sizes).max(initial=slip)] * len(doubted)]):
         within = (times >= start) & (times <= stop)
         std[within] = np.hypot(std[within], size / 2)
-    return TimeMap(
-        times, np.maximum.accumulate(times + model.offsets(times, segments)), std
-    )  # It waits where x lost time.
+    target = np.maximum.accumulate(times + model.offsets(times, segments))  # It waits where x lost time.
+    return TimeMap(times, target, std)

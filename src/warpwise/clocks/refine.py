@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from warpwise.clocks.correlator import SUPPORTED
 from warpwise.clocks.curve import Curve, Measured, Wander
 from warpwise.clocks.device import Device
-from warpwise.clocks.follow import SUPPORTED, Follower
+from warpwise.clocks.follow import Follower
 from warpwise.clocks.jumps import Cut
 from warpwise.clocks.measure import Blocks, Measurer
 from warpwise.core.arrays import runs

@@ -37,7 +37,7 @@ FIRM, FIRM_WEIGHT = 1.1, 4.0
 STATED_BONUS = 1.0  # of significance, for a line that the devices' own clocks also give
 # Of the best line's score. Where no line is significant, one this good will do if the clocks say so.
 STATED_SHARE = 0.7
-PLAIN_RHYTHM = 0.6  # the correlation of flattened signals
+PLAIN_RHYTHM = 0.5  # the correlation of flattened signals
 
 # A rate that is unknown, or plainly wrong, is swept for at a coarse level.
 SWEPT_LENGTH, SWEPT_CHANNELS, SWEPT_RATES = 1500, 2, 2
@@ -199,9 +199,12 @@ def best_at(level: Level, hint: Hint) -> Match | None:
 
     if near:
         allowed = [fit for fit in kept if fit.apart(near[0]) <= near[1] + 1]
+        if not allowed or (allowed[0] is not kept[0] and judged(kept[0]).weight > hint.needed):
+            return None
         # A sensor may be mounted either way up, so half a cycle on can fit as well.
-        one_cycle = crystal and period is not None and 2 * near[1] < period.samples / 2
-        return _on_the_users_word(judged(allowed[0]), allowed, kept, one_cycle) if allowed else None
+        if period and not (crystal and 2 * near[1] < period.samples / 2):
+            return judged(allowed[0])
+        return _on_the_users_word(judged(allowed[0]), allowed, kept, period is not None)
 
     best = judged(kept[0])
     if best.significant or not stated:
@@ -215,12 +218,12 @@ def best_at(level: Level, hint: Hint) -> Match | None:
     return match._replace(significance=match.significance + STATED_BONUS * (nearest.apart(stated) <= DISTINCT))
 
 
-def _on_the_users_word(match: Match, allowed: list[Fit], kept: list[Fit], one_cycle: bool) -> Match:
+def _on_the_users_word(match: Match, allowed: list[Fit], kept: list[Fit], rhythm: bool) -> Match:
     """A narrow range gives chance fewer tries. If it holds one cycle of a plain rhythm, nothing is left to doubt."""
     best = allowed[0]
     plain = best.correlations[0] > PLAIN_RHYTHM and best.overlap > THINNED_TO
-    if one_cycle and plain and best.score >= STATED_SHARE * kept[0].score:
-        return match._replace(significance=max(match.significance, MOST_SIGNIFICANT), lead=max(match.lead, LEADING))
+    if rhythm and plain:
+        return match._replace(significance=max(match.significance, MOST_SIGNIFICANT), lead=max(match.lead, 2 * LEADING))
     return match._replace(
         significance=match.significance + STATED_BONUS, lead=match.lead + np.log(len(kept) / len(allowed))
     )

@@ -11,7 +11,19 @@ import numpy as np
 
 from warpwise.clocks.device import Device
 from warpwise.clocks.scan import Line
-from warpwise.clocks.search import FINEST_SCALE, SHORTEST_COARSER, THINNED_TO, Hint, Level, Match, best_at, best_match
+from warpwise.clocks.search import (
+    COARSER,
+    DISTINCT,
+    FINEST_SCALE,
+    MOST_SLIPPING,
+    SHORTEST_COARSER,
+    THINNED_TO,
+    Hint,
+    Level,
+    Match,
+    best_at,
+    best_match,
+)
 from warpwise.core.progress import stop_if_abandoned
 
 WHOLE = 40_000  # samples of the shorter, up to which all of it is tried at once
@@ -20,9 +32,12 @@ USUAL_LENGTH, MOST_LENGTH = 1 << 18, 1 << 21  # samples of the longer: at the fi
 PARTS, SHORTEST_PART = 4, 400  # of a short recording, and their samples
 PLACES = (1 / 2, 1 / 6, 5 / 6, 0, 1)  # of the excerpts, along the shorter
 # The weight that a line needs. Recordings of one walker or one heart, at different times, reach 17, and true pairs of
-# the least alike sensors 19. Less will do on a single level, or within a range that the user gives.
-SURE, SURE_IF_SHORT, SURE_IF_BOUNDED = 18.0, 14.0, 12.0
+# the least alike sensors 19. Less will do on a single level.
+SURE, SURE_IF_SHORT = 18.0, 14.0
 FURTHER = 4.0  # more, after the first attempt, since each is another chance to be fooled
+# A line with this much will do if each half of the overlap, searched alone, finds it too: each with the second weight,
+# and together with the third. For recordings of different times the halves seldom agree, and then reach 7 together.
+PROMISING, EACH_HALF, BOTH_HALVES = 11.0, 4.0, 14.0
 SWEPT = 1.1  # how far off a stated rate the true one is looked for
 
 
@@ -43,13 +58,33 @@ def finest_step(x: Device, y: Device, rate: float) -> float:
 def seed_of(x: Device, y: Device, rate: float, hint: Hint, known_rate: bool = True) -> Seed | None:
     """The first line that is beyond doubt."""
     shorter = min(len(x), len(y) / rate) / finest_step(x, y, rate)
-    needed = SURE_IF_BOUNDED if hint.within is not None else SURE_IF_SHORT if shorter < SHORTEST_COARSER else SURE
+    needed = SURE_IF_SHORT if shorter < SHORTEST_COARSER else SURE
     for tried, seed in enumerate(_attempts(x, y, rate, hint._replace(needed=needed), known_rate)):
         match = seed.match
         if (match.significant or match.leading) and match.weight >= needed + FURTHER * bool(tried):
             return seed
+        if tried < 2 and seed.stretch == (0, len(y)) and _found_by_both_halves(x, y, seed, known_rate):
+            return seed
         stop_if_abandoned()
     return None
+
+
+def _found_by_both_halves(x: Device, y: Device, seed: Seed, known_rate: bool) -> bool:
+    if seed.match.weight < PROMISING or seed.match.hold.slipping > MOST_SLIPPING:
+        return False
+    steps = seed.step, seed.step * seed.rate
+    a, b, line = x.whole(steps[0]), y.whole(steps[1]), seed.match.line.scaled(1 / steps[0], 1 / steps[1])
+
+    def weight(half: np.ndarray) -> float:
+        levels = (Level.at_one_rate(a, b.at(half), 1, longest) for longest in (np.inf, len(half) / COARSER))
+        matches = (best_at(level, Hint(crystal=known_rate)) for level in levels)
+        middle = np.array(len(half) / 2)
+        agreeing = [own for own in matches if own and abs(own.line(middle) - line(half[0] + middle)) <= DISTINCT]
+        return max((own.weight for own in agreeing), default=0.0)
+
+    first, second = np.array_split(line.overlap(len(a), len(b)), 2)
+    one = weight(first)
+    return one >= EACH_HALF and weight(second) >= max(EACH_HALF, BOTH_HALVES - one)
 
 
 def _attempts(x: Device, y: Device, rate: float, hint: Hint, known_rate: bool) -> Iterator[Seed]:
