@@ -8,6 +8,7 @@ from warpwise.clocks.signals import Signal
 from warpwise.core.filtering import SMOOTH, Filtered, filtered
 from warpwise.core.gaps import Observed, observed
 from warpwise.core.parallel import Runner
+from warpwise.core.period import lasting_likeness
 from warpwise.core.signals import NOT_ZERO
 from warpwise.core.types import Array
 
@@ -57,6 +58,12 @@ class Device:
             return self.whole(1).scale
         starts = np.linspace(0, len(self) - PIECE, PIECES).astype(int)
         return self.at((starts[:, None] + np.arange(PIECE)).ravel(), 1).scale
+
+    @cached_property
+    def rhythm(self) -> float:
+        """How well the middle of the recording repeats itself, many cycles later."""
+        first = max(len(self) - PIECES * PIECE, 0) // 2
+        return lasting_likeness(self.at(np.arange(first, min(first + PIECES * PIECE, len(self))), 1).components)
 
     def whole(self, step: float) -> Signal:
         """Its sample k lies at `k * step`."""

@@ -24,7 +24,7 @@ REACH = 2048  # lags to each side
 # In usual correlations of one block:
 STEP_PRICE, JUMP_PRICE = 0.3, 0.55
 AS_GOOD = 0.75  # that a doubtful segment needs
-FAILS = 0.3  # Of another lag's fit. Along a steady stretch of a rhythm, a wrong cycle may fit twice as well by chance.
+FAILS = 0.15  # Of another lag's fit. Along a steady stretch of a rhythm, a wrong cycle may fit four times as well.
 NEAR = 8  # lags, and blocks for each lag more, that a path may drift
 SOUGHT_BLOCKS, SEARCHES = 12, 24  # the blocks of a lost stretch that are looked for in all of x, and how often
 RIVALS, JUDGED = 16, 8192  # lags, and samples, by which a segment is judged
@@ -78,7 +78,7 @@ class Follower(Correlator):
             self._join_moments(segment.blocks, scores, lowest)
         nearby = _taken(scores, (self.lags - lowest)[:, None] + np.arange(-NEARBY, NEARBY + 1)).max(1)
         beyond_chance = nearby * self.usual * np.sqrt(self.size) > CHANCE
-        self.slipped = (self.support < FAILS * nearby) & beyond_chance & self.overlapping
+        self.slipped = (nearby > SUPPORTED) & (self.support < FAILS * nearby) & beyond_chance & self.overlapping
         return found
 
     def _join_moments(self, part: slice, scores: Array, lowest: Array) -> None:

@@ -17,7 +17,7 @@ from warpwise.core.timemap import TimeMap
 from warpwise.core.types import Array
 
 KNOTS, FAR_KNOTS = 256, 12  # along y, and beyond each of its ends
-MOST_DOUBTED = 0.15  # of the overlap
+MOST_DOUBTED = 0.22  # of the stretch along which the relation shows
 
 
 class Jump(NamedTuple):
@@ -44,7 +44,7 @@ class Link(NamedTuple):
 
     @property
     def sure(self) -> bool:
-        return self.doubted <= MOST_DOUBTED
+        return self.doubted <= MOST_DOUBTED * self.support
 
 
 def link_of(

@@ -38,6 +38,9 @@ FURTHER = 4.0  # more, after the first attempt, since each is another chance to 
 # A line with this much will do if each half of the overlap, searched alone, finds it too: each with the second weight,
 # and together with the third. For recordings of different times the halves seldom agree, and then reach 7 together.
 PROMISING, EACH_HALF, BOTH_HALVES = 11.0, 4.0, 14.0
+EDGE = 1 / 20  # Of the overlap, which they leave out. Flattening rings at an end, and two ends would agree by that.
+# A machine's rhythm leaves nothing after flattening but that ringing and noise, so it needs this much more weight.
+MECHANICAL, MECHANICAL_WEIGHT = 0.8, 8.0  # its autocorrelation, many cycles later
 SWEPT = 1.1  # how far off a stated rate the true one is looked for
 
 
@@ -59,11 +62,14 @@ def seed_of(x: Device, y: Device, rate: float, hint: Hint, known_rate: bool = Tr
     """The first line that is beyond doubt."""
     shorter = min(len(x), len(y) / rate) / finest_step(x, y, rate)
     needed = SURE_IF_SHORT if shorter < SHORTEST_COARSER else SURE
+    mechanical = x.rhythm > MECHANICAL and y.rhythm > MECHANICAL
+    needed += MECHANICAL_WEIGHT * mechanical
     for tried, seed in enumerate(_attempts(x, y, rate, hint._replace(needed=needed), known_rate)):
         match = seed.match
         if (match.significant or match.leading) and match.weight >= needed + FURTHER * bool(tried):
             return seed
-        if tried < 2 and seed.stretch == (0, len(y)) and _found_by_both_halves(x, y, seed, known_rate):
+        first_on_whole = tried < 2 and seed.stretch == (0, len(y))
+        if first_on_whole and not mechanical and _found_by_both_halves(x, y, seed, known_rate):
             return seed
         stop_if_abandoned()
     return None
@@ -82,7 +88,9 @@ def _found_by_both_halves(x: Device, y: Device, seed: Seed, known_rate: bool) ->
         agreeing = [own for own in matches if own and abs(own.line(middle) - line(half[0] + middle)) <= DISTINCT]
         return max((own.weight for own in agreeing), default=0.0)
 
-    first, second = np.array_split(line.overlap(len(a), len(b)), 2)
+    overlap = line.overlap(len(a), len(b))
+    edge = int(EDGE * len(overlap)) + 1
+    first, second = np.array_split(overlap[edge:-edge], 2)
     one = weight(first)
     return one >= EACH_HALF and weight(second) >= max(EACH_HALF, BOTH_HALVES - one)
 
