@@ -64,7 +64,7 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path, help="a folder with daphnet and devices")
     methods = by_correlation, lambda x, y: by_correlation(x, y, whitened=True), by_sync
     ww.sync([ww.Recording(own.values, rate=own.rate) for own in ww.datasets.three_devices()])
-    print("| pair: the median run's mean miss in ms (seconds taken) | plain | phase-weighted | sync |")
+    print("| pair: the median run's mean miss in ms (seconds taken) | plain | phase-weighted | sync | placed |")
     for name, *pair in signals(parser.parse_args().data):
         figures = np.empty((RUNS, len(methods), 2))
         for run, rows in enumerate(figures):
@@ -72,5 +72,5 @@ if __name__ == "__main__":
             for row, method in zip(rows, methods):
                 began = time.perf_counter()
                 row[:] = 1e3 * np.abs(method(x, y) - true).mean(), time.perf_counter() - began
-        cells = " | ".join(f"{miss:.3g} ({took:.2g} s)" for miss, took in np.median(figures, 0))
-        print(f"| {name} | {cells} |", flush=True)
+        cells = " | ".join(f"{miss:.3g} ({took:.2g} s)" for miss, took in np.nanmedian(figures, 0))
+        print(f"| {name} | {cells} | {np.isfinite(figures[:, -1, 0]).sum()} of {RUNS} |", flush=True)
