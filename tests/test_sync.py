@@ -53,6 +53,38 @@ def test_packets_that_the_first_one_lost_are_a_jump_backwards(pair):
     assert jump.size == pytest.approx(-1.5, abs=0.003)
 
 
+@pytest.mark.parametrize("row", [120, 6380])
+def test_a_loss_too_near_an_end_to_place_widens_the_spread(pair, row):
+    devices = pair[0], pair[1].without(row, 32)
+    found = synced(*devices)
+    assert found.reliable[1] and np.mean(misses(found, devices, 1) > 3 * found.times_std[1]) < 0.002
+
+
+def test_a_clock_that_was_set_forward_leaves_no_gap(pair):
+    stamps = np.arange(len(pair[1].true)) / 64
+    found = ww.sync([pair[0].recording, ww.Recording(pair[1].values, time=stamps + 200 * (stamps > 50))])
+    assert [round(jump.size) for jump in found.jumps[1]] == [-200] and np.percentile(misses(found, pair, 1), 99) < 0.003
+
+
+def test_packets_that_share_a_stamp_give_no_false_drift(pair):
+    packets = ww.Recording(pair[1].values[:7480], time=np.arange(7480) // 8 / 8)
+    assert ww.sync([pair[0].recording, packets]).drifts[1] == pytest.approx(120e-6, abs=15e-6)
+
+
+@pytest.mark.parametrize("third_starts", [20, 70])
+def test_a_loss_after_the_first_has_stopped_is_shown_by_a_third(third_starts, rng):
+    signal = world(rng, 160)
+    loser = device(rng, signal, 10, 140, 100).without(9000, 200)
+    devices = device(rng, signal, 0, 60, 50), loser, device(rng, signal, third_starts, 150, 50)
+    found = synced(*devices)
+    assert [[round(jump.size, 2) for jump in own] for own in found.jumps] == [[], [2], []]
+    assert all(np.percentile(misses(found, devices, k), 95) < 0.005 for k in (1, 2))
+
+
+def test_an_anchor_that_the_signals_contradict_is_pointed_out(pair):
+    assert "CHECK THEM: the signals put it +12.0" in synced(*pair, anchors={1: [(15, 20)]}).describe()
+
+
 def test_a_rate_that_is_plainly_wrong_is_overruled(rng):
     signal = world(rng, 75)
     devices = device(rng, signal, 0, 60, 100), device(rng, signal, 6, 70, 102.4)._replace(rate=100)
@@ -136,7 +168,9 @@ def test_disagreement_around_a_loop_shows(off, contradicted):
         return ww.TimeMap([-500, 500], [seconds - 500, seconds + 500], 0.002)
 
     def edge(a, b, seconds):
-        return Edge(a, b, Link(shifted(seconds), 0, 0, 0, [], np.ones(1), 1, 0, 30), 100, 100)
+        return Edge(
+            a, b, Link(shifted(seconds), 0, 0, 0, [], np.ones(1), 1, 0, 30, (0, 100), np.empty((0, 2))), 100, 100
+        )
 
     maps = {0: shifted(0), 1: shifted(5), 2: shifted(9)}
     changes = reconciled(maps, [edge(0, 1, 5), edge(0, 2, 9), edge(1, 2, 4 + off)], {0})
@@ -159,9 +193,11 @@ def test_a_clock_that_was_reset_is_mended_by_the_signals(pair, command):
     [
         (1, {}, "at least two"),
         (2, {"max_offset": -1}, "positive number of seconds"),
-        (2, {"anchors": {0: [(1, 1)]}}, "none of the later recordings"),
+        (2, {"anchors": {0: [(1, 1)]}}, "keeps its clock"),
         (2, {"anchors": {1: [(1, 500)]}}, "lies outside"),
         (2, {"anchors": {1: [(1, 5), (2, 3)]}}, "do not all move forwards"),
+        (2, {"anchors": {1: [(5000, 1)]}}, "lies outside recording 0"),
+        (2, {"anchors": {1: [(10, 3), (50, 23)]}}, "lasts 2"),
         (2, {"anchors": [(1, 1)]}, "for each recording"),
     ],
 )

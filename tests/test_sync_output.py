@@ -18,7 +18,10 @@ def session():
     second = second.without(3000, 64)
     values = np.c_[second.values, np.sin(2 * np.pi * 47 * second.true)]
     values[1000:1300] = np.nan
-    labels = {"phase": np.where(second.true < 40, "walk", "run")}
+    labels = {
+        "phase": np.where(second.true < 40, "walk", "run"),
+        "event": np.where(np.arange(len(values)) % 701 == 3, "tap", ""),
+    }
     wrist = ww.Recording(values, rate=128, names=["a", "hum"], labels=labels)
     return ww.sync({"camera": first.recording, "wrist": wrist}), first, second
 
@@ -26,7 +29,7 @@ def session():
 def test_the_table_runs_from_the_first_start_to_the_last_stop(session):
     found, first, second = session
     table = found.table().set_index("time [s]")
-    assert list(table) == ["camera", "wrist a", "wrist hum", "wrist phase"]
+    assert list(table) == ["camera", "wrist a", "wrist hum", "wrist phase", "wrist event"]
     assert table.index[0] == 0 and table.index[-1] == pytest.approx(second.true[-1], abs=0.02)
     assert np.array_equal(table["camera"].dropna(), first.values[:, 0])
     assert (table["camera"] - table["wrist a"]).std() < 0.03
@@ -48,6 +51,12 @@ def test_a_faster_recording_is_filtered_before_it_is_thinned(session):
 def test_labels_go_by_nearest_sample(session):
     phase = session[0].table().set_index("time [s]")["wrist phase"]
     assert set(phase[35:39.98]) == {"walk"} and set(phase[40.02:60]) == {"run"} and phase[:9.9].isna().all()
+
+
+def test_no_brief_mark_is_lost_in_thinning(session):
+    found, _, second = session
+    table = found.table(rate=10)
+    assert np.allclose(table["time [s]"][table["wrist event"] == "tap"], second.true[3::701], atol=0.051)
 
 
 def test_retimed_rows_are_the_recordings_own(session):

@@ -130,19 +130,22 @@ def verdict_of(solution: Solution, request: Request, run: Map) -> Verdict | Find
     told = request.open is None or len(problem.prior.anchors)
     roaming = not (told or best.correlations.max() > CLOSE)
     needed = max(
-        (PLENTY if roaming or _both_trend(problem) else ENOUGH) * problem.evidence_factor,
+        (PLENTY if _both_trend(problem) else ENOUGH) * problem.evidence_factor,
         OVERWHELMING * _free_to_fall_into_step(problem),
     )
+    sure = max(needed, PLENTY * problem.evidence_factor * roaming)
+    needed = sure if problem.prior.open_ends else needed  # Between shared ends, less still makes a better guess.
     chance = _chance(problem, run) if needed < best.evidence < OVERWHELMING else None
     nothing = Finding("none found", evidence=float(best.evidence), chance=chance)
-    if best.evidence <= needed + CHANCE_MARGIN * (chance or 0):
+    beyond_chance = best.evidence - CHANCE_MARGIN * (chance or 0)
+    if beyond_chance <= needed:
         return nothing
     verdict = _verdict(solution, chance)
     if _cycle_unknown(solution, request):
         return verdict.anywhere("cycle") if best.evidence >= OVERWHELMING else nothing
     if np.percentile(verdict.warp.std, FIXED_PERCENT) >= problem.scale:
         return verdict.with_caveat("loose") if best.evidence >= OVERWHELMING else nothing
-    return verdict
+    return verdict if beyond_chance > sure else verdict.as_guess()
 
 
 def _both_trend(problem: Problem) -> bool:

@@ -14,7 +14,7 @@ _CAVEATS: dict[Caveat, str] = {
     "none found": "no relation was found that unrelated recordings would not fit as well. The times are only an even "
     "stretch. Try other columns or `anchors`, and check any anchors or ends that you insisted on.",
     "clocks only": "the signals do not show how the two line up. The times are only what the two clocks say.",
-    "weak": "the channels look alike, but have too little detail to show that these moments match.",
+    "weak": "the signals seem related, but have too little detail to show that these moments match.",
     "cycle": "the signal repeats, and other cycles fit about as well. One match in `anchors` would settle which is "
     "right, and so would `open_ends=False` if both start and stop together.",
     "loose": "very different timings fit about as well. One match in `anchors` would settle which is right.",

@@ -16,6 +16,7 @@ from warpwise.aligner.views import View
 from warpwise.core.gaps import Observed
 
 ENOUGH = 22.0  # Nats, beyond what surrogates reach. Different sentences reach 14, and unrelated smooth curves as much.
+OTHER_RATE = 10.0  # More, at under half or over twice the rate, since that was chosen to make their rhythms alike.
 LOOK_ALIKE = 0.1  # Of their variance. Series that differ by less, as they stand, are taken for the same channels.
 
 
@@ -24,12 +25,6 @@ class SameChannels(NamedTuple):
     evidence: float
     beats_chance: bool
     look_alike: bool  # as they stand, with no gain or level fitted
-
-    def as_guess(self) -> Verdict:
-        """A simple shape, such as one bump, cannot beat chance. Its own match is still better than an even stretch."""
-        warp = self.verdict.warp
-        std = np.hypot(warp.std, self.verdict.prior.mean().std_at(warp.s))
-        return self.verdict._replace(warp=warp._replace(std=std)).with_caveat("weak")
 
 
 def same_channels(x: Observed, y: Observed, request: Request, run: Map) -> SameChannels | None:
@@ -41,7 +36,8 @@ def same_channels(x: Observed, y: Observed, request: Request, run: Map) -> SameC
     finding = Finding(None, SAME_CHANNELS, descending(take.relation.correlations), take.evidence, by_chance, True)
     verdict = Verdict(take.prior, take.steps, take.warp_with_misfit(), finding)
     numbers = min(own.weights.sum() for own in (x, y)) * x.values.shape[1]  # None is worth more than a nat.
-    beats_chance = min(take.evidence, numbers) > ENOUGH + CHANCE_MARGIN * (by_chance or 0)
+    enough = ENOUGH + OTHER_RATE * (take.steps.max() > 2 * take.steps.min())
+    beats_chance = min(take.evidence, numbers) > enough + CHANCE_MARGIN * (by_chance or 0)
     look_alike = mismatch(x.values, y.values, take) < LOOK_ALIKE
     if not (beats_chance or look_alike):
         return None

@@ -67,7 +67,7 @@ class Selection:
         if same and not self.takes and self._beyond_question(same):
             return same.verdict
         if self.takes and self.request.warping_priors:
-            return (same.verdict if same.beats_chance else same.as_guess()) if same else Finding("none found")
+            return (same.verdict if same.beats_chance else same.verdict.as_guess()) if same else Finding("none found")
         solution = learned.best_solution(self.x, self.y, self.request, self.run)
         if same and same.beats_chance and same.evidence >= solution.merit * (1 if same.look_alike else FLATTERED):
             return same.verdict
@@ -75,10 +75,10 @@ class Selection:
         if same is None:
             return found
         if same.beats_chance:
-            return same.verdict if isinstance(found, Finding) else found
+            return same.verdict if isinstance(found, Finding) or found.finding.caveat == "weak" else found
         # On a simple shape a learned relation can stand in for part of the warp, so series that look alike keep theirs.
         if solution.merit < learned.OVERWHELMING and not (self.request.stated and isinstance(found, Finding)):
-            return same.as_guess()
+            return same.verdict.as_guess()
         return found
 
     def _beyond_question(self, same: SameChannels) -> bool:

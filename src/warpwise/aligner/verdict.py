@@ -56,6 +56,11 @@ class Verdict(NamedTuple):
     def with_caveat(self, caveat: Caveat) -> "Verdict":
         return self._replace(finding=self.finding._replace(caveat=caveat))
 
+    def as_guess(self) -> "Verdict":
+        """The same times, which are likelier than an even stretch, with the prior's spread."""
+        std = np.hypot(self.warp.std, self.prior.mean().std_at(self.warp.s))
+        return self._replace(warp=self.warp._replace(std=std)).with_caveat("weak")
+
     def anywhere(self, caveat: Caveat) -> "Verdict":
         """The same times as a guess, with the spread of an offset that could be any."""
         spread = (self.prior.n + self.prior.m) / 4 / np.sqrt(3)

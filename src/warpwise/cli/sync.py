@@ -55,13 +55,15 @@ def sync(
     check_outputs(outputs, inputs)
     if rate is not None:
         as_rate(rate)
-    chosen, rates = dict(_by_file("--columns", columns, files)), dict(_by_file("--file-rate", file_rate, files))
+    rates, chosen = dict(_by_file("--file-rate", file_rate, files)), _by_file("--columns", columns, files)
     anchors: dict = {}
     for k, text in _by_file("--anchor", anchor, files):
         anchors.setdefault(k, []).append(_numbers("--anchor", text, 2))
     asked = [
         Asked(
-            listed(chosen.get(k)), listed(labels), rate=_numbers("--file-rate", rates[k], 1)[0] if k in rates else None
+            [name for own, text in chosen if own == k for name in listed(text)],
+            listed(labels),
+            rate=_numbers("--file-rate", rates[k], 1)[0] if k in rates else None,
         )
         for k in range(len(files))
     ]
@@ -86,19 +88,23 @@ def sync(
     summary = found.summary()
     lines = [line for device in summary["devices"] for line in recording_lines("", device)]
     lines += as_flags(found.describe()).splitlines()
+    stale = [file for file in retimed if file not in writers and file.exists()]
+    lines += [f"{file} is from an earlier run, and was left as it was." for file in stale]
     report(summary | {"written": [str(file) for file in writers]}, lines, as_json)
 
 
 def _by_file(flag: str, texts: Each, files: list[str]) -> list[tuple[int, str]]:
-    """A file may be given as it was listed, by its name, or by that without its ending."""
+    """A file may be given as it was listed, by its name, by that without its ending, or by its folder."""
     found = []
     for text in texts or ():
         name, _, value = text.rpartition("=")
-        spellings = (str, lambda file: Path(file).name, lambda file: Path(file).name.partition(".")[0])
-        matches = next(
-            filter(None, ([k for k, file in enumerate(files) if spelled(file) == name] for spelled in spellings)), []
-        )
-        if len(matches) != 1:
+        spellings = [
+            (file, Path(file).name, Path(file).name.partition(".")[0], Path(file).parent.name) for file in files
+        ]
+        matches = [k for k, own in enumerate(spellings) if name and name in own]
+        if len(matches) > 1:
+            raise WarpwiseError(f"{flag} has {name!r}, which fits several files. Give the file as you listed it.")
+        if not matches:
             raise WarpwiseError(f"{flag} takes one of the files, then = and a value, not {text!r}.")
         found.append((matches[0], value))
     return found

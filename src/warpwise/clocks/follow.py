@@ -17,6 +17,7 @@ from warpwise.clocks.search import CRYSTAL, DISTINCT, SIGNIFICANT
 from warpwise.clocks.signals import Signal
 from warpwise.clocks.significance import significance
 from warpwise.core.arrays import runs, sample_at
+from warpwise.core.signals import TINY
 from warpwise.core.types import Array
 from warpwise.kernels.lags import best_lags
 
@@ -54,7 +55,11 @@ class Follower(Correlator):
     def overlapping(self) -> Array:
         """Which blocks both devices saw."""
         inside = (self.places >= 0) & (self.places < len(self.x))
-        return inside & (sample_at(self.x.seen, self.places) * sample_at(self.y.seen, self.middles) > SUPPORTED)
+        return inside & self._seen & (sample_at(self.x.seen, self.places) > SUPPORTED)
+
+    @property
+    def _seen(self) -> Array:
+        return sample_at(self.y.seen, self.middles) > SUPPORTED
 
     def segments(self) -> list[Segment]:
         """Sets each block's `lags`, its `support`, and whether it has `slipped`: it fits well, but at another lag."""
@@ -68,7 +73,7 @@ class Follower(Correlator):
             self.support = scores[np.arange(len(scores)), self.lags - lowest]
             if (lost := self._lost_stretch(tried)) is None:
                 break
-            blocks, lag = lost
+            blocks, lag = self._widened(*lost), lost[1]
             lowest[blocks] = lag - reach
             scores[blocks] = self.scores(self.starts[blocks], self.size, lowest[blocks], 2 * reach + 1)
         borders = [0, *(np.flatnonzero(np.abs(np.diff(self.lags)) > 1) + 1).tolist(), len(self.lags)]
@@ -100,21 +105,33 @@ class Follower(Correlator):
         """A run of blocks without support, and the lag at which part of it is found between its neighbours."""
         supported = (self.support >= SUPPORTED) & (np.convolve(self.support, np.ones(3) / 3, "same") >= SUPPORTED)
         places = self.starts + self.lags
-        for start, stop in sorted(runs(~supported).tolist(), key=lambda run: run[0] - run[1]):
+        for start, stop in sorted(runs(~supported & self._seen).tolist(), key=lambda run: run[0] - run[1]):
             count = min(stop - start, SOUGHT_BLOCKS)
-            low = places[start - 1] if start else self.origin
-            high = places[stop] if stop < len(places) else self.origin + len(self.u)
+            low = places[:start][supported[:start]].max(initial=self.origin)
+            high = places[stop:][supported[stop:]].min(initial=self.origin + len(self.u))
             cells = int(high - low - count * self.size // 2)
+            best, lag = SUPPORTED, None
             for first in dict.fromkeys(np.linspace(start, stop - count, 3).astype(int).tolist()):
                 if count < FEWEST_BLOCKS or cells < self.size or (first, count) in tried or len(tried) >= SEARCHES:
                     continue
                 tried.add((first, count))
                 sought = self.starts[first : first + 1]
                 (scores,) = self.scores(sought, count * self.size, low - sought, cells)
-                lag = int(scores.argmax() + low - sought[0])
-                if scores.max() >= SUPPORTED and abs(lag - self.lags[first]) > DISTINCT:
-                    return slice(start, stop), lag
+                own = int(scores.argmax() + low - sought[0])
+                if scores.max() >= best and abs(own - self.lags[first]) > DISTINCT:
+                    best, lag = scores.max(), own
+            if lag is not None:
+                return slice(start, stop), lag
         return None
+
+    def _widened(self, blocks: slice, lag: int) -> slice:
+        """As far as the lag fits better than the path. In a rhythm, a few blocks fit the wrong one by chance."""
+        gains = self.scores(self.starts, self.size, np.full(len(self.starts), lag - NEAR), 2 * NEAR + 1).max(1)
+        gains = np.maximum(gains, SUPPORTED) - np.maximum(self.support, SUPPORTED) - TINY
+        before, after = (
+            np.cumsum(np.r_[0, own]).argmax() for own in (gains[: blocks.start][::-1], gains[blocks.stop :])
+        )
+        return slice(blocks.start - int(before), blocks.stop + int(after))
 
     def _judged(self, parts: list[slice], home: slice, scores: Array, lowest: Array) -> list[Segment]:
         """The seed's own segment stands. Going out from it, each other must earn its jump."""
@@ -167,6 +184,7 @@ class Follower(Correlator):
         """Either "sure", if it tells its cycle, or "doubtful", if it is only plain that the old lag fails."""
         places = self.starts[part] + lags - self.origin
         inside = (places >= 0) & (places + self.size <= len(self.u))
+        inside |= self._across_a_gap(part, lags)
         inside &= np.maximum(self.support[part], support) >= SUPPORTED
         if not inside.any():
             return None
@@ -176,9 +194,15 @@ class Follower(Correlator):
         fails = old < SUPPORTED * own
         if not fails and inside.sum() < FEWEST_BLOCKS:  # In a rhythm, a few blocks always fit better somewhere.
             return None
-        if own > old and self._is_significant(part, scores, lowest):
+        if own > max(old, SUPPORTED) and self._is_significant(part, scores, lowest):
             return "sure"
         return "doubtful" if inside.sum() >= FEWEST_BLOCKS / 2 and own > AS_GOOD and fails else None
+
+    def _across_a_gap(self, part: slice, lags: Array) -> bool:
+        """Whether the jump only shortens a gap in y's times, as where its clock was set forward."""
+        jump = abs(np.median(self.lags[part] - lags))
+        gaps = np.diff(runs(self.y.seen < SUPPORTED))
+        return bool(jump > self.size and (np.abs(gaps - jump) < self.size + CRYSTAL * jump).any())
 
     def _is_significant(self, part: slice, scores: Array, lowest: Array) -> bool:
         """On its best blocks in a row, against the other lags that they favour."""

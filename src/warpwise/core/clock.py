@@ -57,7 +57,11 @@ class Clock:
         """The seconds between even steps."""
         if self.unit is None or len(self.times) < 2:
             return None
-        return float(abs(self.times[-1] - self.times[0]) * self.unit / self.last_place)
+        repeats = self.times[-1] == self.times[-2]  # as where a packet's rows share one time
+        span = self._elapsed[0][-1] if repeats and not self.even else abs(self.times[-1] - self.times[0])
+        if repeats and self.even:
+            span = abs(np.polyfit(np.linspace(0, 1, len(self.times)), self.times - self.earliest, 1)[0])
+        return float(span * self.unit / self.last_place)
 
     @cached_property
     def even(self) -> bool:
@@ -80,20 +84,23 @@ class Clock:
     @cached_property
     def places(self) -> Array:
         """Each row's fractional index among even steps from the earliest time to the latest."""
-        rows = np.arange(len(self.times), dtype=float)
         if self.even:
-            return rows[self.forwards]
-        # Rows that share a time are spread evenly up to the next one.
-        elapsed = self.times[self.forwards] - self.earliest
-        firsts = np.r_[0, np.flatnonzero(np.diff(elapsed)) + 1]
-        mean_step = elapsed[firsts[-1]] / firsts[-1]
-        end = elapsed[-1] + mean_step * (len(rows) - firsts[-1])
-        elapsed = np.interp(rows, np.r_[firsts, len(rows)], np.r_[elapsed[firsts], end])
+            return np.arange(len(self.times), dtype=float)[self.forwards]
+        elapsed, mean_step = self._elapsed
         steps = np.diff(elapsed)
         usual = np.median(steps)
         # Loggers that write in bursts have a tiny median step.
         in_bursts = usual < mean_step / 2 and np.sum(steps > BURST_PAUSE * usual) > max(MANY_BURSTS * len(steps), 2)
         return (elapsed / elapsed[-1] * max(1, round(elapsed[-1] / (mean_step if in_bursts else usual))))[self.forwards]
+
+    @cached_property
+    def _elapsed(self) -> tuple[Array, float]:
+        """Rising, with rows that share a time spread evenly up to the next one; and the mean step."""
+        rows, elapsed = np.arange(len(self.times), dtype=float), self.times[self.forwards] - self.earliest
+        firsts = np.r_[0, np.flatnonzero(np.diff(elapsed)) + 1]
+        mean_step = elapsed[firsts[-1]] / firsts[-1]
+        end = elapsed[-1] + mean_step * (len(rows) - firsts[-1])
+        return np.interp(rows, np.r_[firsts, len(rows)], np.r_[elapsed[firsts], end]), mean_step
 
     @property
     def last_place(self) -> int:

@@ -80,7 +80,7 @@ def _draw_close_view(axes: Axes, found: Synchronisation, k: int, end: int) -> No
     room = END * (last - first) - length
     starts = np.linspace(0, room, WINDOWS) + (last - length - room if end else first)
     windows = starts[:, None] + np.arange(0, length, step / 2)
-    liveliness = np.prod([_at(*part, windows).std(1).sum(1) for part in parts], axis=0)
+    liveliness = np.prod([_liveliness(_at(*part, windows)) for part in parts], axis=0)
     times = windows[liveliness.argmax()]
     a, b = (_with_rates(_at(*part, times)) for part in parts)
     correlations = a.T @ b
@@ -94,6 +94,11 @@ def _draw_close_view(axes: Axes, found: Synchronisation, k: int, end: int) -> No
     axes.locator_params(axis="x", nbins=5)
     title(axes, f"Near the {'end' if end else 'start'} of their overlap")
     legend_above(axes)
+
+
+def _liveliness(windows: np.ndarray) -> np.ndarray:
+    """Of (windows, time, channels). One that stands still for long lies partly in a gap."""
+    return windows.std(1).sum(1) * np.diff(windows, axis=1).any(2).mean(1) ** 8
 
 
 def _with_rates(values: np.ndarray) -> np.ndarray:

@@ -20,6 +20,7 @@ from warpwise.synchronise.network import Network, Node
 from warpwise.synchronise.result import Synchronisation
 
 LONGEST = 1_000_000_000  # samples of one recording
+MOST_RATE = 1.25  # times the stated one, that anchors may imply
 WORKING_BYTES = 2.5  # for each value: its mask, and the signals that are taken from it
 
 
@@ -90,15 +91,13 @@ def _timed(item: SeriesLike, title: str) -> Recording:
 
 def names_of(recordings: list[Recording]) -> list[str]:
     """The shortest that tell them apart."""
-    for spelled in (
-        lambda own: own.name.partition(".")[0],
-        lambda own: own.name,
-        lambda own: Path(own.title).parent.name,
-    ):
-        names = [spelled(own) for own in recordings]
-        if all(names) and len(set(names)) == len(names):
-            return names
-    return [f"{own.name.partition('.')[0] or 'recording'} {k}" for k, own in enumerate(recordings)]
+    stems = [own.name.partition(".")[0] for own in recordings]
+    names = stems
+    for longer in ([own.name for own in recordings], [Path(own.title).parent.name for own in recordings]):
+        names = [name if names.count(name) == 1 else other for name, other in zip(names, longer)]
+    return [
+        name if name and names.count(name) == 1 else f"{stems[k] or 'recording'} {k}" for k, name in enumerate(names)
+    ]
 
 
 def _as_anchors(
@@ -110,6 +109,8 @@ def _as_anchors(
     found = {}
     for key, pairs in anchors.items():
         k = names.index(str(key)) if str(key) in names else key
+        if k == 0:
+            raise WarpwiseError(f"{names[0]} keeps its clock, so `anchors` are for the others.")
         if not isinstance(k, int) or not 0 < k < len(names):
             raise WarpwiseError(
                 f"`anchors` has {key!r}, which is none of the later recordings: {', '.join(names[1:])}."
@@ -120,8 +121,15 @@ def _as_anchors(
         points = np.unique(points.reshape(-1, 2), axis=0) - [recordings[0].start, recordings[k].start]
         if not (np.diff(points, axis=0) > 0).all():
             raise WarpwiseError(f"The `anchors` of {names[k]} do not all move forwards. Drop one.")
-        if points[0, 1] < 0 or points[-1, 1] > recordings[k].duration:
-            first, last = recordings[k].start + np.array([0, recordings[k].duration])
-            raise WarpwiseError(f"An anchor lies outside {names[k]}, whose times run from {first:.10g} to {last:.10g}.")
+        for side, own in enumerate((0, k)):
+            if points[0, side] < 0 or points[-1, side] > recordings[own].duration:
+                first, last = recordings[own].start + np.array([0, recordings[own].duration])
+                raise WarpwiseError(
+                    f"An anchor lies outside {names[own]}, whose times run from {first:.13g} to {last:.13g} seconds."
+                )
+        if len(points) > 1 and not 1 / MOST_RATE < (rate := np.divide(*np.ptp(points, axis=0))) < MOST_RATE:
+            raise WarpwiseError(
+                f"By its `anchors`, each second of {names[k]} lasts {rate:.3g}. Check them, or its rate."
+            )
         found[k] = points
     return found

@@ -1,5 +1,6 @@
 """Linking devices in pairs, outwards from the first. All times are seconds from a device's own first sample."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
@@ -37,6 +38,10 @@ class Node(NamedTuple):
     def duration(self) -> float:
         return self.recording.duration
 
+    def has_gap_at(self, time: float) -> bool:
+        missing = self.device.missing
+        return missing is not None and bool(missing[int(np.clip(time / self.step, 0, len(missing) - 1))].all())
+
     @property
     def expected_at(self) -> float:
         """The time of its own at which the user's word places it."""
@@ -52,10 +57,26 @@ class Placement(NamedTuple):
     drift_std: float | None = None
     jumps: tuple[Jump, ...] = ()
     disagreement: float = 0.0  # seconds, around the loops that it is part of
+    overruled: float | None = None  # seconds by which the signals put it later than its anchors do
 
     @property
     def reliable(self) -> bool:
         return self.how in ("first", "signals", "anchors")
+
+
+def _as_seen_by_x(jump: Jump, link: Link) -> Jump:
+    at, earliest, latest = link.map([jump.at, jump.earliest, jump.latest]).tolist()
+    return Jump(at, -jump.size, earliest, latest)
+
+
+def _with_loss(time_map: TimeMap, jump: Jump, later: bool) -> TimeMap:
+    """The side of the jump that was not confirmed moves: the `later` one, or the earlier."""
+    edges = np.array([jump.earliest, jump.at, jump.latest])
+    source = np.union1d(time_map.source, np.r_[edges - 1e-9, edges + 1e-9])
+    moved = jump.size * ((source > jump.at) - float(not later))
+    near = (source > jump.earliest) & (source < jump.latest)
+    target = np.maximum.accumulate(np.interp(source, time_map.source, time_map.target) + moved)
+    return TimeMap(source, target, np.hypot(np.interp(source, time_map.source, time_map.std), near * jump.size / 2))
 
 
 class Network:
@@ -67,6 +88,7 @@ class Network:
         self.placements = {0: Placement("first", TimeMap(ends, ends), drift=0.0, drift_std=0.0)}
         self.doubted: dict[int, Placement] = {}
         self.edges: list[Edge] = []
+        self.later_jumps: dict[int, list[Jump]] = defaultdict(list)  # which only a later link showed
 
     def placed(self, advance: Callable[[float], None]) -> list[Placement]:
         queue, count = [0], len(self.nodes)
@@ -96,14 +118,32 @@ class Network:
         if not self._within_bounds(link, hint, x, y):
             return False
         if not link.sure:
-            self.doubted.setdefault(b, self._through(a, link)._replace(how="doubted"))
+            self.doubted.setdefault(b, self._through(a, b, link)._replace(how="doubted"))
             return False
         self.edges.append(Edge(a, b, link, x.duration, y.duration))
+        if self._learn_losses(a, b, link):
+            for k, own in self.placements.items():  # They stand in the order in which they were placed.
+                if own.link and own.through is not None:
+                    self.placements[k] = self._through(own.through, k, own.link)
         if not known:
-            self.placements[b] = (
-                self._pinned(self._through(a, link), y) if self._is_pinned(b) else self._through(a, link)
-            )
+            self.placements[b] = self._through(a, b, link)
         return not known
+
+    def _learn_losses(self, a: int, b: int, link: Link) -> bool:
+        """A device may lose samples where the one that placed it was not running. Says whether the link shows any."""
+        learned = False
+        for jump in link.jumps:
+            k, lost = (b, jump) if jump.size > 0 else (a, _as_seen_by_x(jump, link))
+            own = self.placements[k].link if k in self.placements else None
+            set_forward = jump.size < 0 and self.nodes[b].has_gap_at(jump.at - jump.size / 2)
+            if own is None or set_forward or own.confirmed[0] < lost.at < own.confirmed[1]:
+                continue
+            if not any(
+                other.earliest <= lost.latest and lost.earliest <= other.latest for other in self.later_jumps[k]
+            ):
+                self.later_jumps[k].append(lost)
+                learned = True
+        return learned
 
     @staticmethod
     def _within_bounds(link: Link, hint: Hint, x: Node, y: Node) -> bool:
@@ -147,8 +187,11 @@ class Network:
         room = None if within is None else (within + 3 * CRYSTAL * y.duration) / x.step
         return Hint(Line(float(late) / x.step, y.step / x.step), room)
 
-    def _through(self, a: int, link: Link) -> Placement:
-        before, time_map = self.placements[a], link.map.then(self._map(a))
+    def _through(self, a: int, b: int, link: Link) -> Placement:
+        time_map = link.map
+        for jump in sorted(self.later_jumps[b], key=lambda own: -abs(own.at - link.confirmed[0])):
+            time_map = _with_loss(time_map, jump, later=jump.at > link.confirmed[0])
+        before, time_map = self.placements[a], time_map.then(self._map(a))
         ends = time_map(
             np.reshape([(own.earliest, own.latest) for own in link.jumps], (-1, 2)) + np.array([-1e-6, 1e-6])
         )
@@ -158,9 +201,9 @@ class Network:
             if abs(stop - start - (own.latest - own.earliest)) > PASSED_ON * abs(own.size)
         ]
         drift = (1 + (before.drift or 0)) * (1 + link.drift) - 1
-        return Placement(
-            "signals", time_map, a, link, drift, float(np.hypot(before.drift_std or 0, link.drift_std)), tuple(jumps)
-        )
+        drift_std = float(np.hypot(before.drift_std or 0, link.drift_std))
+        found = Placement("signals", time_map, a, link, drift, drift_std, tuple(sorted([*jumps, *self.later_jumps[b]])))
+        return self._pinned(found, self.nodes[b]) if self._is_pinned(b) else found
 
     @staticmethod
     def _pinned(placement: Placement, node: Node) -> Placement:
@@ -186,7 +229,16 @@ class Network:
         drift_std = min(np.sqrt(2) * near / np.ptp(own), 1.0) if len(own) > 1 else CRYSTAL
         std = near + drift_std * np.r_[self.far, np.zeros(len(own)), self.far]
         time_map = TimeMap(source, np.r_[on_first[0] - beyond, on_first, on_first[-1] + beyond], std)
-        return Placement("anchors", time_map, drift=drift, drift_std=None if drift is None else float(drift_std))
+        found = Placement("anchors", time_map, drift=drift, drift_std=None if drift is None else float(drift_std))
+        return found._replace(overruled=self._against_anchors(node))
+
+    def _against_anchors(self, y: Node) -> float | None:
+        """An anchor is the user's word, but a slip of the hand should show."""
+        x = self.nodes[0]
+        if not (x.device.varies and y.device.varies and (seed := seed_of(x.device, y.device, x.step / y.step, Hint()))):
+            return None
+        link = link_of(x.device, y.device, seed, (x.step, y.step), self.far)
+        return float(link.map(y.anchors[0, 1]) - y.anchors[0, 0]) if link.sure else None
 
     def _by_clocks(self, k: int) -> Placement:
         if (late := self._dated(0, k)) is None:

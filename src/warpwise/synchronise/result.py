@@ -205,6 +205,7 @@ class Synchronisation:
             "wander": own.link and own.link.wander,
             "jumps": [jump._asdict() for jump in self.jumps[k]],
             "support": own.link and own.link.support,
+            "overruled": own.overruled,
             "disagreement": own.disagreement,
         }
 
@@ -227,11 +228,11 @@ class Synchronisation:
         if not own.reliable or offset is None or std is None:
             return [_UNRELIABLE[own.how]]
         decimals = int(np.clip(np.ceil(-np.log10(std + 1e-9)), 0, 6))
-        start = f"starts {abs(offset):,.{decimals}f} ± {std:.{decimals}f} s {'later' if offset >= 0 else 'earlier'}"
+        starts = f"starts {abs(offset):,.{decimals}f} ± {std:.{decimals}f} s {'later' if offset >= 0 else 'earlier'}"
         if own.drift is not None and own.drift_std is not None:
             pace = f"{abs(1e6 * own.drift):,.0f} ± {max(1e6 * own.drift_std, 1):,.0f} ppm"
-            start += f", and its clock runs {pace} {'slow' if own.drift > 0 else 'fast'}"
-        lines = [f"{start}."]
+            starts += f", and its clock runs {pace} {'slow' if own.drift > 0 else 'fast'}"
+        lines = [f"{starts}."]
         for jump in self.jumps[k][:LISTED_JUMPS]:
             what = "it lost" if jump.size > 0 else "its clock was set forward, or the other lost,"
             lines.append(
@@ -240,12 +241,20 @@ class Synchronisation:
         if len(own.jumps) > LISTED_JUMPS:
             lines.append(f"It has {len(own.jumps) - LISTED_JUMPS:,} more jumps.")
         if own.link is None or own.through is None:
-            return [*lines, "Placed by the anchors alone."]
+            off = (
+                "" if own.overruled is None else f" CHECK THEM: the signals put it {own.overruled:+,.3f} s from there."
+            )
+            return [*lines, f"Placed by the anchors alone.{off}"]
+        start = self.recordings[k].start
+        for first, last in own.link.astray[:LISTED_JUMPS] + start:
+            lines.append(f"Its times from {first:,.1f} to {last:,.1f} s are unsure: it may have lost samples there.")
         if own.link.wander > SHOWN_WANDER * np.median(own.link.map.std):
             lines.append(f"Its drift wanders, by up to {own.link.wander:.{decimals}f} s.")
         if own.disagreement > std:
             lines.append(f"The devices disagree about it by up to {own.disagreement:.{decimals}f} s.")
-        partly = f", along {own.link.support:.0%} of their overlap" * (own.link.support < PARTLY)
+        first, last = start + np.array(own.link.confirmed)
+        partly = f", along {own.link.support:.0%} of their overlap, from its {first:,.0f} to {last:,.0f} s"
+        partly *= own.link.support < PARTLY
         return [*lines, f"Placed by {self.names[own.through]} (correlation {own.link.correlations[0]:.2f}{partly})."]
 
     def plot(self, file: File | None = None) -> Figure:
