@@ -33,7 +33,7 @@ def test_each_block_is_sent_once_however_many_rounds_use_it(client, monkeypatch)
         return submit(work, *arguments, **options)
 
     monkeypatch.setattr(client, "submit", spy)
-    assert len(ww.separate(SERIES[:8], executor=client).inertia) > 1
+    assert len(ww.separate(SERIES[:8], method="sts", executor=client).inertia) > 1
     assert 1 < sum(map(len, sent)) / sum(series.nbytes for series in SERIES[:8]) < 1.2
 
 

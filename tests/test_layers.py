@@ -3,8 +3,8 @@ from pathlib import Path
 
 import warpwise
 
-LAYERS = """__main__ __init__ cli pad signatures estimators datasets collection separation synchronise methods aligner
-clocks published"""
+LAYERS = """__main__ __init__ cli pad signatures estimators datasets collection comparison separation synchronise
+methods aligner clocks published"""
 ORDER = [*LAYERS.split(), "elastic", "alignment", "plots", "io", "core", "kernels"]
 
 

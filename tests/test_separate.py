@@ -39,7 +39,9 @@ def test_standardised_results_come_back_in_the_users_units():
     tables = [pd.DataFrame(stride * [1, 1e6], columns=["knee", "hip"]) for stride in strides]
     plain, scaled = ww.separate(strides, standardise=True), ww.separate(tables, standardise=True)
     assert scaled.shape == pytest.approx(plain.shape * [1, 1e6])
-    assert scaled.project(tables[2][["hip", "knee"]]).values == pytest.approx(plain.aligned[2] * [1, 1e6])
+    assert scaled.project(tables[2][["hip", "knee"]]).values == pytest.approx(
+        plain.project(strides[2]).values * [1, 1e6]
+    )
 
 
 @pytest.mark.parametrize("copies", [1, 4])
@@ -101,7 +103,10 @@ def test_the_command_lists_odd_trials_and_writes_tables(command):
     assert "11" in [Path(name).stem for name in summary["odd_in_timing"]] and len(summary["odd_in_timing"]) <= 2
     assert "50 Hz" in summary["notes"][0]
     shape, timings = pd.read_csv("out/shape.csv"), pd.read_csv("out/timings.csv")
-    assert list(shape) == ["sample", "seconds", "knee", "knee_std", "hip", "hip_std"] and 50 < shape.knee.max() < 62
+    assert (
+        list(shape) == ["sample", "seconds", "knee", "knee_std", "hip", "hip_std", "percent"]
+        and 50 < shape.knee.max() < 62
+    )
     assert timings.groupby("trial").pace.median().idxmin().endswith("11.csv")
 
     Path("trials/9.csv").write_text("ankle,hip\n1,2\n4,1\n2,7\n")

@@ -8,6 +8,8 @@ from .collection.pairwise import pairwise as pairwise
 from .collection.search import Neighbours as Neighbours
 from .collection.search import search as search
 from .collection.skeletons import joint_distances as joint_distances
+from .comparison.api import compare as compare
+from .comparison.result import Comparison as Comparison
 from .core.errors import WarpwiseError as WarpwiseError
 from .core.recording import Recording as Recording
 from .core.series import wide as wide
@@ -23,7 +25,7 @@ from .published.ctw import ctw as ctw
 from .published.dmtw import dmtw as dmtw
 from .published.lsdtw import lsdtw as lsdtw
 from .published.lsmi import smi as smi
-from .separation.centroid import separate as separate
+from .separation.api import separate as separate
 from .separation.cycles import cycles as cycles
 from .separation.result import Separation as Separation
 from .synchronise.api import sync as sync

@@ -179,6 +179,12 @@ def noisy_ellipses(count: int = 20, *, seed: Seed = 0) -> tuple[list[Array], lis
     return [series + rng.normal(0, 1.5, series.shape) for series in clean], clean
 
 
+def _stride(rng: np.random.Generator, t: Array, swing: float) -> Array:
+    knee = 5 + 16 * np.exp(-(((t - 0.15) / 0.07) ** 2)) + swing * np.exp(-(((t - 0.72) / 0.11) ** 2))
+    hip = 10 + rng.normal(22, 1) * np.cos(2 * np.pi * (t + 0.03))
+    return np.c_[knee, hip] + rng.normal(0, 1.5, (len(t), 2))
+
+
 def gait_cycles(count: int = 20, *, seed: Seed = 0) -> list[Array]:
     """Make knee and hip angles over single strides. Stride 4 has a stiff knee, and stride 11 is slow.
 
@@ -195,11 +201,34 @@ def gait_cycles(count: int = 20, *, seed: Seed = 0) -> list[Array]:
     rng, strides = np.random.default_rng(seed), []
     for k in range(count):
         t = varying_clock(rng, int(rng.integers(100, 125) * (1.7 if k == 11 else 1)), 0.12)
-        swing = rng.normal(55, 2) * (0.45 if k == 4 else 1)
-        knee = 5 + 16 * np.exp(-(((t - 0.15) / 0.07) ** 2)) + swing * np.exp(-(((t - 0.72) / 0.11) ** 2))
-        hip = 10 + rng.normal(22, 1) * np.cos(2 * np.pi * (t + 0.03))
-        strides.append(np.c_[knee, hip] + rng.normal(0, 1.5, (len(t), 2)))
+        strides.append(_stride(rng, t, rng.normal(55, 2) * (0.45 if k == 4 else 1)))
     return strides
+
+
+def two_clinics(count: int = 12, *, seed: Seed = 0) -> dict[str, list[Array]]:
+    """Make one stride of each of some controls and patients. The patients bend the knee less, and do so later.
+
+    Parameters
+    ----------
+    count : int
+        In each group.
+    seed : int or numpy.random.Generator
+
+    Returns
+    -------
+    dict
+        Under "control" and "patients", a list of knee and hip angles, each (time, 2) in degrees.
+    """
+    rng = np.random.default_rng(seed)
+
+    def stride(swing: float, delay: float) -> Array:
+        t = varying_clock(rng, int(rng.integers(100, 125)), 0.12)
+        return _stride(rng, t - delay * np.sin(np.pi * t), rng.normal(swing, 2))
+
+    return {
+        "control": [stride(55, 0) for _ in range(count)],
+        "patients": [stride(46, 0.045) for _ in range(count)],
+    }
 
 
 def signatures(count: int = 10, *, seed: Seed = 0) -> tuple[list[dict[str, Array]], list[dict[str, Array]]]:

@@ -12,7 +12,7 @@ from warpwise.core.errors import WarpwiseError
 from warpwise.core.inputs import as_collection, channel_names, members
 from warpwise.core.series import as_choice, as_count, marked_wide
 from warpwise.core.types import Array, CollectionLike, SeriesLike
-from warpwise.separation.centroid import separate
+from warpwise.separation.api import separate
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, ClusterMixin, TransformerMixin
@@ -103,7 +103,7 @@ class ShapeKMeans(ClusterMixin, TransformerMixin, _OnSeries):
     n_clusters : int
     n_init, max_iter : int
         How many starts to try, and the most rounds from each.
-    nu, band, workers
+    method, nu, band, workers
         As for `warpwise.separate`.
     random_state : int, RandomState or None
         For the starts.
@@ -122,13 +122,14 @@ class ShapeKMeans(ClusterMixin, TransformerMixin, _OnSeries):
         *,
         n_init: int = 3,
         max_iter: int = 20,
+        method: str = "size",
         nu: float | str = "auto",
         band: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
         workers: int | None = None,
     ) -> None:
         self.n_clusters, self.n_init, self.max_iter, self.nu = n_clusters, n_init, max_iter, nu
-        self.band, self.random_state, self.workers = band, random_state, workers
+        self.method, self.band, self.random_state, self.workers = method, band, random_state, workers
 
     def fit(self, X: CollectionLike, y: object = None) -> Self:
         series, rng = self._learned(X), check_random_state(self.random_state)
@@ -163,7 +164,8 @@ class ShapeKMeans(ClusterMixin, TransformerMixin, _OnSeries):
                 # An empty cluster takes the series that is served worst.
                 members = np.flatnonzero(labels == cluster) if cluster in labels else [distances.min(1).argmax()]
                 own = {f"X[{k}]": series[k] for k in members}
-                centres[cluster] = separate(own, nu=self.nu, band=self.band, workers=self.workers).shape
+                found = separate(own, method=self.method, nu=self.nu, band=self.band, workers=self.workers)
+                centres[cluster] = found.shape
             distances = self._distances(series, centres)
             if np.array_equal(distances.argmin(1), labels):
                 break
@@ -179,7 +181,7 @@ class ShapeTimeSplitter(TransformerMixin, _OnSeries):
         The values on the shape's clock, the index of each of its samples, or the shape and time distances.
     length : int, optional
         Resample shape and timing to this many points.
-    nu, band, standardise, workers
+    method, nu, band, standardise, workers
         As for `warpwise.separate`.
 
     Attributes
@@ -193,16 +195,17 @@ class ShapeTimeSplitter(TransformerMixin, _OnSeries):
         parts: str = "both",
         *,
         length: int | None = None,
+        method: str = "size",
         nu: float | str = "auto",
         band: int | None = None,
         standardise: bool = False,
         workers: int | None = None,
     ) -> None:
-        self.parts, self.length, self.nu = parts, length, nu
+        self.parts, self.length, self.method, self.nu = parts, length, method, nu
         self.band, self.standardise, self.workers = band, standardise, workers
 
     def fit(self, X: CollectionLike, y: object = None) -> Self:
-        options = {name: getattr(self, name) for name in ("nu", "band", "standardise", "workers")}
+        options = {name: getattr(self, name) for name in ("method", "nu", "band", "standardise", "workers")}
         self.separation_ = separate(self._learned(X), **options)
         return self
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from warpwise.alignment.paths import distance_along, mean_partner, path_through
 from warpwise.core.arrays import sample_at
-from warpwise.core.carry import carried_to
+from warpwise.core.carry import areas_carried, carried_to
 from warpwise.core.recording import Recording
 from warpwise.core.series import require_same_channels
 from warpwise.core.timemap import TimeMap
@@ -235,7 +235,7 @@ class Alignment:
         """Between steady clocks of known units: the seconds that x's gains on y's each second."""
         return None
 
-    def to_x(self, values: SeriesLike, *, labels: bool | None = None) -> Array:
+    def to_x(self, values: SeriesLike, *, labels: bool | None = None, keep_area: bool = False) -> Array:
         """Carry anything recorded on y's clock to x's.
 
         Parameters
@@ -245,6 +245,9 @@ class Alignment:
         labels : bool, optional
             True takes everything by nearest sample, which suits numeric codes. By default numbers and times are
             interpolated, and text, booleans and categories go by nearest sample.
+        keep_area : bool
+            Scale numbers by the pace, so that each peak keeps its area, as a chromatogram's must. The area is over time
+            if both have clocks in seconds, and else over samples.
 
         Returns
         -------
@@ -256,14 +259,16 @@ class Alignment:
         WarpwiseError
             If the values are not as long as y.
         """
+        if keep_area and not labels:
+            return areas_carried(values, self.y_index, len(self.y), "y") * self._y_step_in_x_steps
         return carried_to(values, self.y_index, len(self.y), "y", labels)
 
-    def to_y(self, values: SeriesLike, *, labels: bool | None = None) -> Array:
+    def to_y(self, values: SeriesLike, *, labels: bool | None = None, keep_area: bool = False) -> Array:
         """Carry anything recorded on x's clock to y's.
 
         Parameters
         ----------
-        values, labels
+        values, labels, keep_area
             As for `to_x`, with one row for each of x's.
 
         Returns
@@ -271,7 +276,14 @@ class Alignment:
         ndarray
             One row for each of y's.
         """
+        if keep_area and not labels:
+            return areas_carried(values, self.x_index, len(self.x), "x") / self._y_step_in_x_steps
         return carried_to(values, self.x_index, len(self.x), "x", labels)
+
+    @property
+    def _y_step_in_x_steps(self) -> float:
+        x_step, y_step = self.x_recording.step, self.y_recording.step
+        return y_step / x_step if x_step and y_step else 1.0
 
     @property
     def by_clocks(self) -> bool:
@@ -296,8 +308,13 @@ class Alignment:
         check_outputs([(Path(file), SOUNDS)], [Path(own.title) for own in (self.x_recording, self.y_recording)])
         write_all({Path(file): sound_writer(self)})
 
-    def table(self) -> pd.DataFrame:
+    def table(self, *, keep_area: bool = False) -> pd.DataFrame:
         """Join the two recordings on x's clock.
+
+        Parameters
+        ----------
+        keep_area : bool
+            As for `to_x`, for y's channels.
 
         Returns
         -------
@@ -306,7 +323,7 @@ class Alignment:
         """
         from warpwise.alignment.tables import joined_table
 
-        return joined_table(self)
+        return joined_table(self, keep_area)
 
     def path_table(self) -> pd.DataFrame:
         """List the path.

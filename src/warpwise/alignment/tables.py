@@ -26,7 +26,7 @@ def path_table(alignment: Alignment) -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
-def joined_table(alignment: Alignment) -> pd.DataFrame:
+def joined_table(alignment: Alignment, keep_area: bool) -> pd.DataFrame:
     table: Table = {column.name: column.given for column in alignment.x_recording.as_columns()}
     columns = alignment.y_recording.as_columns()
     taken, own_names = set(map(folded, table)), {column.name for column in columns}
@@ -35,7 +35,8 @@ def joined_table(alignment: Alignment) -> pd.DataFrame:
         while folded(name) in taken or (name != column.name and name in own_names):
             name += "_y"
         taken.add(folded(name))
-        table[name] = column.written(alignment.to_x(column.values, labels=column.is_label))
+        scaled = keep_area and column.name in alignment.y_recording.names
+        table[name] = column.written(alignment.to_x(column.values, labels=column.is_label, keep_area=scaled))
     return pd.DataFrame(table)
 
 

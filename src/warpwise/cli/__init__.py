@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import warpwise
-from warpwise.cli import align, demo, info, pad, search, separate, signatures, sync
+from warpwise.cli import align, compare, demo, info, pad, search, separate, signatures, sync
 from warpwise.cli.report import as_flags, printable
 from warpwise.core.errors import WarpwiseError
 
@@ -19,6 +19,7 @@ for command in (
     align.align,
     sync.sync,
     separate.separate,
+    compare.compare,
     search.search,
     signatures.enroll,
     signatures.verify,

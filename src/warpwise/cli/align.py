@@ -11,6 +11,7 @@ import typer
 from warpwise.cli.report import (
     Band,
     Json,
+    KeepArea,
     Labels,
     Method,
     Plot,
@@ -59,6 +60,7 @@ def align(
         list[str] | None, typer.Option(help="The same, as times on each file's clock.", metavar="T,U")
     ] = None,
     band: Band = None,
+    keep_area: KeepArea = False,
     wide: Wide = False,
     workers: Workers = None,
     out: Annotated[
@@ -107,7 +109,8 @@ def align(
 
     writers = {}
     if out:
-        writers[out] = sound_writer(found) if out.suffix.lower() in SOUNDS else table_writer(found.table())
+        sound = out.suffix.lower() in SOUNDS
+        writers[out] = sound_writer(found) if sound else table_writer(found.table(keep_area=keep_area))
     if path:
         writers[path] = table_writer(found.path_table())
     if plot:

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from warpwise.cli.align import align
+from warpwise.cli.compare import compare
 from warpwise.cli.separate import separate
 from warpwise.cli.signatures import Rejected, enroll, verify
 from warpwise.cli.sync import sync
@@ -24,6 +25,7 @@ def demo(
     _one_walk(folder)
     _align(folder)
     _separate(folder)
+    _compare(folder)
     _verify(folder)
     print(f"\nThe files and pictures are in {folder}")
 
@@ -114,6 +116,23 @@ def _separate(folder: Path) -> None:
         plot,
     )
     separate([strides], out=out, plot=plot)
+
+
+def _compare(folder: Path) -> None:
+    from warpwise.core.writing import write_all
+    from warpwise.datasets import two_clinics
+    from warpwise.io.export import table_writer
+
+    groups, plot = two_clinics(), folder / "compared.png"
+    tables = {
+        folder / group / f"person{k}.csv": {"knee": angles[:, 0].round(1), "hip": angles[:, 1].round(1)}
+        for group, strides in groups.items()
+        for k, angles in enumerate(strides)
+    }
+    write_all({file: table_writer(table) for file, table in tables.items()})
+    folders = [folder / group for group in groups]
+    _show("A stride from each of twelve controls and twelve patients:", "compare", *folders, "--plot", plot)
+    compare(folders, plot=plot)
 
 
 def _verify(folder: Path) -> None:

@@ -22,12 +22,15 @@ Columns = Annotated[str | None, typer.Option(help="The channels, by name or numb
 Clock = Annotated[str | None, typer.Option(help="The column that orders the rows, such as a depth.", metavar="COLUMN")]
 Rate = Annotated[float | None, typer.Option(help="Samples a second, in place of any times.", metavar="HZ")]
 Standardise = Annotated[bool, typer.Option("--standardise", help="Weigh channels in different units alike.")]
+Length = Annotated[int | None, typer.Option(help="Give results at so many samples: 101 for 0 to 100%.", metavar="N")]
+KeepArea = Annotated[bool, typer.Option("--keep-area", help="Scale carried values so that each peak keeps its area.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="The number of threads. By default, one for each core.")]
 Band = Annotated[int | None, typer.Option(min=0, help="Keep within this many samples of the uniform stretch.")]
 
 
 # The library's messages give its arguments in backticks.
-_ALIKE = "columns", "labels", "clock", "rate", "wide", "nu", "band", "rigid", "threshold", "references"
+_ALIKE = ["columns", "labels", "clock", "rate", "wide", "nu", "band", "rigid", "threshold", "references"]
+_ALIKE += ["length", "reference", "permutations"]
 FLAGS = {name: f"--{name}" for name in _ALIKE} | {
     "anchors": "--anchor",
     "events": "--cut-at",

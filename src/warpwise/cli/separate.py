@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -14,7 +15,9 @@ from warpwise.cli.report import (
     Clock,
     Columns,
     Json,
+    KeepArea,
     Labels,
+    Length,
     Plot,
     Rate,
     Standardise,
@@ -28,7 +31,19 @@ from warpwise.cli.report import (
 )
 from warpwise.core.errors import WarpwiseError
 
+if TYPE_CHECKING:
+    from warpwise.separation.trials import Cut, Trials
+
 OUTPUTS = ("shape.csv", "aligned.csv", "timings.csv", "trials.csv")
+CutBy = Annotated[
+    str | None, typer.Option(help="Cut by a column of labels, or where it turns to one.", metavar="COLUMN[=LABEL]")
+]
+CutPeaks = Annotated[str | None, typer.Option(help="Cut at a column's main peaks.", metavar="COLUMN")]
+
+
+class Way(StrEnum):
+    SIZE = "size"
+    STS = "sts"
 
 
 def separate(
@@ -38,10 +53,16 @@ def separate(
     clock: Clock = None,
     rate: Rate = None,
     cut_at: Annotated[str | None, typer.Option(help="Cut into cycles at these rows, from 0.", metavar="I,J,K")] = None,
-    cut_by: Annotated[
-        str | None, typer.Option(help="Cut by a column of labels, or where it turns to one.", metavar="COLUMN[=LABEL]")
+    cut_by: CutBy = None,
+    cut_peaks: CutPeaks = None,
+    method: Annotated[
+        Way, typer.Option(case_sensitive=False, help="Let each trial have its own size, or use the paper's method.")
+    ] = Way.SIZE,
+    length: Length = None,
+    reference: Annotated[
+        Path | None, typer.Option(help="Give results on this trial's clock, or another file's.", metavar="FILE")
     ] = None,
-    cut_peaks: Annotated[str | None, typer.Option(help="Cut at a column's main peaks.", metavar="COLUMN")] = None,
+    keep_area: KeepArea = False,
     standardise: Standardise = False,
     nu: Annotated[float | None, typer.Option(help="The stiffness. By default it is chosen from the data.")] = None,
     band: Band = None,
@@ -50,6 +71,9 @@ def separate(
     scheduler: Scheduler = None,
     out: Annotated[Path | None, typer.Option(help="Write the tables into this folder.", metavar="FOLDER")] = None,
     plot: Plot = None,
+    plot_modes: Annotated[
+        Path | None, typer.Option(help="Draw the main ways in which the trials vary.", metavar="FILE")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Split repetitions into the typical movement, how it varies, and where each ran fast or slow."""
@@ -57,36 +81,62 @@ def separate(
     from warpwise.io.collection import listed_files, read_collection
     from warpwise.io.export import table_writer
     from warpwise.io.files import split_source
-    from warpwise.separation.trials import Cut, tables, trials_of
+    from warpwise.separation.trials import tables, trials_of
 
-    if sum(way is not None for way in (cut_at, cut_by, cut_peaks)) > 1:
-        raise WarpwiseError("Give only one of --cut-at, --cut-by and --cut-peaks.")
+    cut = cut_of(cut_at, cut_by, cut_peaks)
     files = listed_files(files)
     tabled = [out / name for name in OUTPUTS] if out else []
-    check_outputs([*((file, ()) for file in tabled), (plot, PICTURES)], [split_source(file)[0] for file in files])
-    by, _, start = (cut_by or "").partition("=")
-    cut = Cut(_rows(cut_at), by or None, start or None, cut_peaks)
-    codes = listed(labels) + [by] * bool(by)
-    read = read_collection(files, columns=listed(columns), labels=codes, clock=clock, rate=rate, wide=wide, keep=True)
-    series, file_rows, notes = trials_of(read, cut)
+    inputs = [split_source(file)[0] for file in (*files, reference) if file]
+    check_outputs([*((file, ()) for file in tabled), (plot, PICTURES), (plot_modes, PICTURES)], inputs)
+    codes = listed(labels) + ([cut.labels] if cut.labels else [])
+    asked: dict[str, Any] = {"columns": listed(columns), "labels": codes, "clock": clock, "rate": rate, "wide": wide}
+    read = read_collection(files, keep=True, **asked)
+    trials = trials_of(read, cut)
+    options: dict[str, Any] = {"length": length, "keep_area": keep_area, "band": band, "standardise": standardise}
+    if reference:
+        options["reference"] = _among(trials, reference) or ww.read(reference, **asked)
     with connected(scheduler) as executor:
-        options: dict[str, Any] = {"band": band, "standardise": standardise, "workers": workers, "executor": executor}
-        found = ww.separate(series, nu="auto" if nu is None else nu, **options)
+        options |= {"workers": workers, "executor": executor}
+        found = ww.separate(trials.series, method=method, nu="auto" if nu is None else nu, **options)
 
     channels = read.model.names if read.model else [f"channel {c}" for c in range(found.shape.shape[1])]
     writers = (
-        {file: table_writer(table) for file, table in zip(tabled, tables(found, file_rows, channels))} if out else {}
+        {file: table_writer(table) for file, table in zip(tabled, tables(found, trials.file_rows, channels))}
+        if out
+        else {}
     )
     if plot:
         from warpwise.plots.canvas import picture_writer
         from warpwise.plots.separation import draw_separation
 
         writers[plot] = picture_writer(lambda figure: draw_separation(figure, found, channels))
+    if plot_modes:
+        from warpwise.plots.canvas import picture_writer
+        from warpwise.plots.modes import draw_modes
+
+        modes = found.modes()
+        writers[plot_modes] = picture_writer(lambda figure: draw_modes(figure, modes))
     write_all(writers)
 
-    summary = _summary(found) | {"notes": read.notes + notes + found.notes, "written": [str(file) for file in writers]}
+    summary = _summary(found) | {
+        "notes": read.notes + trials.notes + found.notes,
+        "written": [str(file) for file in writers],
+    }
     summary["first_file"] = read.first_file()
     report(summary, _lines(summary), as_json)
+
+
+def cut_of(cut_at: str | None, cut_by: str | None, cut_peaks: str | None) -> Cut:
+    from warpwise.separation.trials import Cut
+
+    if sum(way is not None for way in (cut_at, cut_by, cut_peaks)) > 1:
+        raise WarpwiseError("Give only one of --cut-at, --cut-by and --cut-peaks.")
+    by, _, start = (cut_by or "").partition("=")
+    return Cut(_rows(cut_at), by or None, start or None, cut_peaks)
+
+
+def _among(trials: Trials, file: Path) -> str | None:
+    return next((name for name in trials.series if Path(name).resolve() == file.resolve()), None)
 
 
 def _rows(text: str | None) -> list[float] | None:
@@ -100,6 +150,7 @@ def _summary(found: ww.Separation) -> Summary:
     trials, lengths = found.trials, [len(series) for series in found.series]
     return {
         "trials": len(trials),
+        "method": found.method,
         "lengths": [min(lengths), max(lengths)],
         "shape_length": len(found.shape),
         "nu": found.nu,

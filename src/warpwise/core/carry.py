@@ -50,6 +50,34 @@ def carried_to(values: SeriesLike, times: Array, length: int, source: str, label
     return carried
 
 
+def areas_carried(values: SeriesLike, times: Array, length: int, source: str) -> Array:
+    """As `carried_to`, for numbers whose sum is to be kept. Outside the times that are not NaN, all is NaN."""
+    carried = carried_to(values, times, length, source, False)
+    if carried.dtype.kind != "f":
+        raise WarpwiseError("Only numbers have an area to keep.")
+    matched = np.flatnonzero(~np.isnan(times))
+    matched = matched[np.argsort(times[matched], kind="stable")]
+    rows = values.rows if isinstance(values, Recording) else as_numbers(values, "values")
+    if len(matched):
+        carried[matched] = areas_at(rows, times[matched])
+    return carried
+
+
+def areas_at(values: Array, times: Array) -> Array:
+    """What lies under (time, ...) values from halfway before each rising time to halfway after, so that sums are kept.
+
+    It is NaN where that touches a NaN.
+    """
+    middles = (times[1:] + times[:-1]) / 2
+    first, last = (times[0] - 0.5, times[-1] + 0.5)
+    borders = np.r_[first, middles, last] + 0.5
+    totals, holes = (
+        np.diff(sample_at(np.insert(np.cumsum(own, axis=0), 0, 0, axis=0), borders), axis=0)
+        for own in (np.nan_to_num(values), np.isnan(values).astype(float))
+    )
+    return np.where(holes > 0, np.nan, totals)
+
+
 def _boxed(column: Array) -> Array:
     """A column that keeps its values when stacked beside columns of other kinds."""
     return column if column.dtype.kind == "f" else np.fromiter(column, object, len(column))

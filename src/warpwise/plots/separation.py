@@ -65,7 +65,7 @@ def draw_separation(figure: Figure, found: Separation, channels: Sequence[str]) 
     aligned.set_xlabel("sample of the shape")
 
     for k in drawn:
-        axes["timings"].plot(found.even_timings[k] - samples, **style(k, found.odd_in_timing))
+        axes["timings"].plot(found.even_timings[k] - found.clock, **style(k, found.odd_in_timing))
     axes["timings"].axhline(0, color=GREY, lw=1, ls="--")
     axes["timings"].set(xlabel="sample of the shape", ylabel="samples behind the shape")
     title(axes["timings"], "Timings: rising is slow, falling is fast")

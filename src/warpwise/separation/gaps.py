@@ -40,6 +40,14 @@ def seen_along(missing: Array, timing: Array) -> Array:
     return 1 - sample_at(missing.astype(float), timing)
 
 
+def seen_of(gaps: dict[int, Array], timings: Array | list[Array], channels: int) -> Array:
+    """(trials, shape's samples, channels)."""
+    seen = np.ones((len(timings), len(timings[0]), channels))
+    for k, missing in gaps.items():
+        seen[k] = seen_along(missing, timings[k])
+    return seen
+
+
 def require_seen_by_some(seen: Array, channels: list[str]) -> None:
     """`seen` is (trials, samples, channels)."""
     for name, unseen in zip(channels, (seen.max(0) < 0.5).T):

@@ -3,26 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from warpwise.core.arrays import MAD_TO_STD, sample_at
+from warpwise.core.arrays import MAD_TO_STD, resampled, sample_at
+from warpwise.core.carry import areas_at
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.inputs import as_recording
+from warpwise.core.parallel import serial_blas
 from warpwise.core.signals import TINY
 from warpwise.core.timemap import TimeMap
 from warpwise.core.types import Array, File, SeriesLike
-from warpwise.elastic.soft import Expectations, expectations
-from warpwise.separation.gaps import REFILLS, first_filled, refilled, require_mostly_seen, seen_along
+from warpwise.separation.gaps import first_filled, require_mostly_seen, seen_along
+from warpwise.separation.methods import Solved, Timed
 from warpwise.separation.sampling import Trial, at_step, usual_step
+from warpwise.separation.smoothing import smoothed_at
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-SOFTENING = 10
+    from warpwise.separation.modes import Modes
+
+SLOWEST = 0.01  # The pace of a leap would be infinite.
 ODD = 3.5  # robust standard deviations above the median
 
 
@@ -53,28 +58,93 @@ class Separation:
 
     Attributes
     ----------
-    shape : ndarray
-        (n, channels), where n is the series' mean length.
-    nu : float
-        The stiffness that was used, for channels divided by `scales`.
+    method : str
     scales : ndarray
         What each channel was divided by: 1 unless they were standardised.
-    inertia : ndarray
-        Minus the summed log kernel of the shape and the series, at the start and after each round.
-    converged : bool
-        Whether the inertia stopped falling before the rounds ran out.
     """
 
     trials: list[Trial]
-    shape: Array
-    _found: list[Expectations]
-    nu: float
+    _solved: Solved
+    method: str
     band: int | None
     scales: Array
-    inertia: Array
-    converged: bool
     columns: tuple[str, ...] = ()
-    seen: Array | None = None  # for each of `aligned`, if any series has a gap
+    keep_area: bool = False
+    _places: Array | None = None  # in the solved shape, of the results' samples
+    _clock: Array | None = None  # at each of those, the reference's sample
+
+    @cached_property
+    def shape(self) -> Array:
+        """(n, channels). n is the series' mean length, unless a length or a reference was given."""
+        if self.keep_area:
+            return np.average([own.values for own in self._found], 0, self._seen + TINY) * self.scales
+        return self._placed(self._solved.shape) * self.scales
+
+    @property
+    def nu(self) -> float:
+        """The stiffness of the soft alignments, for channels divided by `scales`."""
+        return self._solved.centroid.nu
+
+    @property
+    def inertia(self) -> Array:
+        """Minus the summed log kernel of those alignments, at the start and after each round."""
+        return self._solved.centroid.inertia
+
+    @property
+    def converged(self) -> bool:
+        """Whether the timings came to rest before the rounds ran out."""
+        return self._solved.converged
+
+    @cached_property
+    def clock(self) -> Array:
+        """(n,): the time of each sample of the shape, in samples of `series`."""
+        return self._placed(np.arange(float(len(self._solved.shape)))) if self._clock is None else self._clock
+
+    @property
+    def percent(self) -> Array:
+        """(n,): how far along the curve each sample of the shape lies."""
+        return np.linspace(0, 100, len(self.clock))
+
+    @cached_property
+    def paces(self) -> Array:
+        """(series, n): above 1 where a series runs faster than the shape."""
+        return 1 / np.maximum(np.gradient(self.even_timings, self.clock, axis=1), SLOWEST)
+
+    @cached_property
+    def lags(self) -> Array:
+        """(series, n): by how many percent of its own duration each series is behind the shape."""
+        return 100 * self.even_timings / np.array([[len(own) - 1] for own in self.series]) - self.percent
+
+    def on_clock(self, reference: int | Trial | None, length: int | None) -> Separation:
+        """With the results at even steps of one series' clock, or of the shape's own."""
+        if reference is None and length is None:
+            return self
+        samples = np.arange(float(len(self._solved.shape)))
+        if reference is None:
+            return replace(self, _places=resampled(samples, length or len(samples)))
+        trial = self.trials[reference] if isinstance(reference, int) else reference
+        timed = self._solved.trials[reference] if isinstance(reference, int) else self._timed(trial)
+        clock = np.linspace(0, len(trial.values) - 1, length or len(trial.values))
+        return replace(self, _places=np.interp(clock, timed.times, samples), _clock=clock)
+
+    def _placed(self, curve: Array) -> Array:
+        return curve if self._places is None else sample_at(curve, self._places)
+
+    def _on_own_clock(self, trial: Trial, timed: Timed) -> Timed:
+        times, std, values = map(self._placed, timed)
+        if not (self.keep_area or (self._places is not None and self.method != "sts")):
+            return Timed(times, std, values)
+        own = trial.values / self.scales  # Taken from the trial afresh, its values are interpolated only once.
+        fresh = areas_at(own, times) / (self.clock[1] - self.clock[0]) if self.keep_area else sample_at(own, times)
+        return Timed(times, std, np.where(np.isnan(fresh), values, fresh))
+
+    @cached_property
+    def _found(self) -> list[Timed]:
+        return [self._on_own_clock(*own) for own in zip(self.trials, self._solved.trials)]
+
+    @cached_property
+    def _seen(self) -> Array:
+        return np.array([_seen(*own) for own in zip(self.trials, self._found)])
 
     @cached_property
     def series(self) -> list[Array]:
@@ -117,7 +187,7 @@ class Separation:
 
     @cached_property
     def aligned(self) -> Array:
-        """(series, n, channels): every series on the shape's clock, as the values that its samples expect.
+        """(series, n, channels): every series on the shape's clock, at its own size.
 
         A gap that is too long to fill in is NaN.
         """
@@ -126,9 +196,7 @@ class Separation:
     @cached_property
     def shape_std(self) -> Array:
         """(n, channels): the standard deviation of the aligned series at each sample."""
-        if self.seen is None:
-            return self.aligned.std(0, ddof=min(len(self.series) - 1, 1))
-        values, weights = np.array([e.values for e in self._found]) * self.scales, self.seen + TINY
+        values, weights = np.array([e.values for e in self._found]) * self.scales, self._seen + TINY
         squares = weights * np.square(values - np.average(values, 0, weights))
         return np.sqrt(squares.sum(0) / np.maximum(weights.sum(0) - 1, 1))
 
@@ -145,7 +213,11 @@ class Separation:
     @cached_property
     def odd_in_shape(self) -> list[int]:
         """The series whose shape stands out from the others'."""
-        return _standing_out(np.sqrt(self.shape_distances), 0.3, 0.01 * float((self.shape / self.scales).std(0).mean()))
+        shape = self.shape / self.scales
+        width = self._solved.smoothing * len(shape) / len(self._solved.shape)  # Noise would hide a difference.
+        squares = np.square([smoothed_at(own.values - shape, width) for own in self._found])
+        distances = np.average(squares, 1, self._seen + TINY).sum(1)
+        return _standing_out(np.sqrt(distances), 0.3, 0.01 * float(shape.std(0).mean()))
 
     @cached_property
     def odd_in_timing(self) -> list[int]:
@@ -157,7 +229,7 @@ class Separation:
         shares = self.even_timings / lengths[:, None]
         rhythm = np.sqrt(np.square(shares - np.median(shares, axis=0)).mean(1))
         duration = np.abs(np.log(lengths / np.median(lengths)))
-        return sorted({*_standing_out(rhythm, 0.7, 0.005), *_standing_out(duration, 0.7, 0.03)})
+        return sorted({*_standing_out(rhythm, 1.0, 0.005), *_standing_out(duration, 0.7, 0.03)})
 
     def project(self, series: SeriesLike) -> Projection:
         """Set a new series against the shape.
@@ -178,19 +250,46 @@ class Separation:
         WarpwiseError
             If it has other channels than the shape.
         """
+        trial = self.as_trial(series)
+        found = self._projection(trial, self._on_own_clock(trial, self._timed(trial)))
+        return found._replace(timing=trial.rows_of(found.timing), timing_std=trial.rows_in_a_sample * found.timing_std)
+
+    def as_trial(self, series: SeriesLike) -> Trial:
         recording = as_recording(series, "series", self.columns, spaced=True, gaps=True)
         trial = at_step("series", recording, usual_step([trial.recording for trial in self.trials]))
-        if (width := trial.values.shape[1]) != self.shape.shape[1]:
-            raise WarpwiseError(f"The series has {width} channels, and the shape has {self.shape.shape[1]}.")
-        shape, values = self.shape / self.scales, first_filled(trial.values) / self.scales
+        if (width := trial.values.shape[1]) != len(self.scales):
+            raise WarpwiseError(f"The series has {width} channels, and the shape has {len(self.scales)}.")
+        if len(trial.values) < 2:
+            raise WarpwiseError("The series has one sample, and it takes two to have a timing.")
         if (missing := trial.missing) is not None:
             require_mostly_seen(missing, recording.title or "The series", recording.names)
-            for softer in range(REFILLS, 0, -1):  # Stiff from the start, the timing would bend around the gap.
-                timing = expectations(shape, values, self.nu / SOFTENING**softer, self.band).times
-                values = refilled(values, missing, shape, timing)
-        expected = expectations(shape, values, self.nu, self.band)
-        found = self._projection(trial, expected)
-        return found._replace(timing=trial.rows_of(found.timing), timing_std=trial.rows_in_a_sample * found.timing_std)
+        return trial
+
+    def _timed(self, trial: Trial) -> Timed:
+        with serial_blas():
+            return self._solved.project(first_filled(trial.values) / self.scales, trial.missing)
+
+    def modes(self, count: int = 3) -> Modes:
+        """Find the main ways in which the series vary, by principal components.
+
+        Parameters
+        ----------
+        count : int
+            The most, for each of shape and timing.
+
+        Returns
+        -------
+        Modes
+            Its `shape` and `timing` each have `components`, every series' `scores`, and the `shares` of the variance.
+
+        Raises
+        ------
+        WarpwiseError
+            If there are fewer than three series.
+        """
+        from warpwise.separation.modes import modes_of
+
+        return modes_of(self, count)
 
     def plot(self, file: File | None = None, *, channels: Sequence[str] = ()) -> Figure:
         """Draw the raw series, the aligned series with the shape, and the timings.
@@ -215,9 +314,8 @@ class Separation:
     def _usual(self) -> Array:
         return np.mean([slope_and_area(timing) for timing in self.even_timings], axis=0)
 
-    def _projection(self, trial: Trial, e: Expectations) -> Projection:
-        seen = None if (missing := trial.missing) is None else seen_along(missing, e.times) + TINY
-        distance = float(np.average(np.square(e.values - self.shape / self.scales), 0, seen).sum())
+    def _projection(self, trial: Trial, e: Timed) -> Projection:
+        distance = float(np.average(np.square(e.values - self.shape / self.scales), 0, _seen(trial, e) + TINY).sum())
         values = _blanked(e.values, trial, e) * self.scales
         return Projection(e.times, e.time_std, values, distance, time_distance(e.times, self._usual))
 
@@ -225,7 +323,11 @@ class Separation:
         return f"<Separation of {len(self.series)} series into a shape of {self.shape.shape}, nu={self.nu:.3g}>"
 
 
-def _blanked(values: Array, trial: Trial, e: Expectations) -> Array:
+def _seen(trial: Trial, timed: Timed) -> Array:
+    return np.ones(timed.values.shape) if (missing := trial.missing) is None else seen_along(missing, timed.times)
+
+
+def _blanked(values: Array, trial: Trial, e: Timed) -> Array:
     return np.where(np.isnan(sample_at(trial.values, e.times)), np.nan, values)
 
 

@@ -13,6 +13,7 @@ from warpwise.io.choosing import required_one
 from warpwise.io.collection import Collection
 from warpwise.io.source import TableSource
 from warpwise.separation.cycles import Cycles, cycles
+from warpwise.separation.modes import FEWEST
 from warpwise.separation.result import Separation
 
 
@@ -29,12 +30,13 @@ class Trials(NamedTuple):
     series: dict[str, SeriesLike]
     file_rows: dict[str, Array]  # for a cycle, the file's fractional row at each of its own
     notes: list[str]
+    sources: list[str]  # the name in the collection of what each came from
 
 
 def trials_of(collection: Collection, cut: Cut) -> Trials:
     if cut == Cut():
-        return Trials({**collection.series, **collection.recordings}, {}, [])
-    trials = Trials({}, {}, [])
+        return Trials({**collection.series, **collection.recordings}, {}, [], list(collection.series))
+    trials = Trials({}, {}, [], [])
     for name in collection.series:
         if (recording := collection.recordings.get(name)) is None:
             raise WarpwiseError(f"{name} is a series of an archive, and only tables can be cut into cycles.")
@@ -43,6 +45,7 @@ def trials_of(collection: Collection, cut: Cut) -> Trials:
             own = f"{name}[{first}:{last}]"
             trials.series[own], trials.file_rows[own] = cycle, recording.rows_of(np.arange(a, b + 1.0))
             used[a : b + 1] = True
+            trials.sources.append(name)
         left_out = np.sum(~used)
         trials.notes.append(f"{name}: cut into {len(found)} cycles, leaving out {left_out:,} samples that lie in none")
         if found.broken:
@@ -68,30 +71,39 @@ def tables(found: Separation, file_rows: dict[str, Array], channels: Sequence[st
     names, samples = np.array([trial.name for trial in trials], object), np.arange(length)
     steps = np.array([trial.step or np.nan for trial in trials])
     timed = bool(np.isfinite(steps).all())
-    lengths = np.array([len(trial.values) for trial in trials])
     each: Table = {"trial": names.repeat(length), "sample": np.tile(samples, count)}
     rows = [sample_at(file_rows[name], own) if file_rows else own for name, own in zip(names, found.timings)]
 
-    shape = {"sample": samples, **({"seconds": samples * steps.mean()} if timed else {})}
+    shape = {"sample": samples, **({"seconds": found.clock * steps.mean()} if timed else {})}
     aligned = dict(each)
     for c, name in enumerate(channels):
-        while any(key in (*each, *shape) for key in (name, f"{name}_std")):
+        while any(key in (*each, *shape, "percent") for key in (name, f"{name}_std")):
             name += "_"
         shape |= {name: found.shape[:, c], f"{name}_std": found.shape_std[:, c]}
         aligned[name] = found.aligned[..., c].ravel()
     timings = each | {
         "row": np.concatenate(rows),
         "row_std": found.timings_std.ravel(),
-        "pace": 1 / np.maximum(np.gradient(found.even_timings, axis=1), 0.01).ravel(),
+        "pace": found.paces.ravel(),
         **({"seconds": (found.even_timings * steps[:, None]).ravel()} if timed else {}),
     }
-    summary = {
-        "trial": names,
+    percent = {"percent": np.tile(found.percent, count)}
+    return [shape | {"percent": found.percent}, aligned | percent, timings | percent, trial_table(found)]
+
+
+def trial_table(found: Separation) -> Table:
+    """A row for each trial, with its scores on the main modes if there are enough trials to have any."""
+    count, steps = len(found.trials), np.array([trial.step or np.nan for trial in found.trials])
+    lengths = np.array([len(trial.values) for trial in found.trials])
+    table = {
+        "trial": np.array([trial.name for trial in found.trials], object),
         "samples": lengths,
-        **({"seconds": (lengths - 1) * steps} if timed else {}),
+        **({"seconds": (lengths - 1) * steps} if np.isfinite(steps).all() else {}),
         "shape_distance": found.shape_distances,
         "time_distance": found.time_distances,
         "odd_in_shape": np.isin(range(count), found.odd_in_shape),
         "odd_in_timing": np.isin(range(count), found.odd_in_timing),
     }
-    return [shape, aligned, timings, summary]
+    for part, variation in zip(("shape", "timing"), found.modes()[:2]) if count >= FEWEST else ():
+        table |= {f"{part}_mode{k}": scores for k, scores in enumerate(variation.scores.T, 1)}
+    return table

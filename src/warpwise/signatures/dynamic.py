@@ -10,7 +10,7 @@ from warpwise.alignment.paths import mean_partner
 from warpwise.core.arrays import standardised
 from warpwise.core.types import Array
 from warpwise.kernels.manhattan import manhattan_path
-from warpwise.separation.centroid import separate
+from warpwise.separation.api import separate
 from warpwise.signatures.method import Comparison, bounded
 from warpwise.signatures.trace import Trace
 
@@ -95,7 +95,7 @@ class Dynamic:
     def __init__(self, traces: list[Trace], shape: Array | None = None, nu: float = 0.0) -> None:
         self.references = [features(trace) for trace in traces]
         if shape is None:
-            found = separate(self.references, nu=STIFFNESS * self.references[0].shape[1], workers=1)
+            found = separate(self.references, method="sts", nu=STIFFNESS * self.references[0].shape[1], workers=1)
             shape, nu = found.shape, found.nu
         self.shape, self.nu = shape, nu
         self.timings, self._aligned = map(np.array, zip(*map(self._on_shape, self.references)))

@@ -7,7 +7,7 @@ import numpy as np
 from warpwise.core.arrays import standardised
 from warpwise.core.types import Array
 from warpwise.elastic.soft import expectations
-from warpwise.separation.centroid import separate
+from warpwise.separation.api import separate
 from warpwise.separation.result import slope_and_area, time_distance
 from warpwise.signatures.method import Comparison, bounded
 from warpwise.signatures.trace import Trace
@@ -34,7 +34,7 @@ class Sts:
     def __init__(self, traces: list[Trace], shape: Array | None = None, nu: float = 0.0) -> None:
         references = [features(trace) for trace in traces]
         if shape is None:
-            found = separate(references, workers=1)
+            found = separate(references, method="sts", workers=1)
             shape, nu = found.shape, found.nu
         self.shape, self.nu = shape, nu
         own = [expectations(shape, reference, nu) for reference in references]

@@ -1,0 +1,1 @@
+"""Whether groups of trials differ in shape or in timing, and where."""
