@@ -146,7 +146,7 @@ def _verify(folder: Path) -> None:
     tables = {references / f"signature{k}.csv": table for k, table in enumerate(genuine[:5])} | questioned
     write_all({file: table_writer(table) for file, table in tables.items()})
     _show("Five signatures of an invented writer:", "enroll", references, "--out", template)
-    enroll([references], template)
+    enroll(template, [references])
     _show("A sixth, and a forgery:", "verify", template, *questioned, "--plot", plot)
     with suppress(Rejected):  # The forgery is meant to be rejected.
         verify(template, list(questioned), plot=plot)

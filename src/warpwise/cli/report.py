@@ -35,6 +35,8 @@ FLAGS = {name: f"--{name}" for name in _ALIKE} | {
     "anchors": "--anchor",
     "events": "--cut-at",
     "false_accept": "--false-accept",
+    "insist=True": "--insist",
+    "without": "--remove",
     "max_offset": "--max-offset",
     "open_ends": "--open-ends",
     "open_ends=False": "--shared-ends",

@@ -46,32 +46,47 @@ def _untimed(signatures: list[ww.signatures.Signature]) -> list[str]:
 
 
 def enroll(
-    signatures: Annotated[list[Path], typer.Argument(help="Genuine signatures of one writer. Five are advised.")],
     out: Annotated[Path, typer.Option(help="The template to write.", metavar="TEMPLATE")],
+    signatures: Annotated[
+        list[Path] | None, typer.Argument(help="Genuine signatures of one writer. Five are advised.")
+    ] = None,
     method: Annotated[Method | None, typer.Option(case_sensitive=False, help="sts is the published method.")] = None,
     threshold: Threshold = None,
     add: Annotated[bool, typer.Option("--add", help="Take these into the existing template.")] = False,
+    insist: Annotated[bool, typer.Option("--insist", help="Add them even if the template would reject them.")] = False,
+    remove: Annotated[
+        list[str] | None,
+        typer.Option(help="Take a reference out, by its name or its number from 0. Repeatable.", metavar="REFERENCE"),
+    ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite an existing template.")] = False,
     as_json: Json = False,
 ) -> None:
     """Make a writer's template from a few genuine signatures."""
     from warpwise.core.writing import check_outputs
 
-    files = _files(signatures)
+    files, editing = _files(signatures or []), bool(add or remove)
     check_outputs([(out, ())], files)
-    if add and (replace or method):
-        raise WarpwiseError("--add keeps the template and its method, so it cannot go with --replace or --method.")
-    if out.exists() and not (add or replace):
-        raise WarpwiseError(f"{out} exists. Give --add to take these signatures into it, or --replace to start afresh.")
+    if editing and (replace or method):
+        raise WarpwiseError("--add and --remove keep the template and its method, so give no --replace or --method.")
+    if bool(files) != (add or not remove):
+        raise WarpwiseError("Give signatures to enrol, or to --add. To take one out, give only --remove and --out.")
     references = [ww.signatures.read(file) for file in files]
-    if add:
-        template = ww.signatures.load(out).updated(references)
-        template = template if threshold is None else template.with_threshold(threshold)
-    else:
-        template = ww.signatures.enroll(references, method=method or "default", threshold=threshold)
-    template.save(out)
+    with ww.signatures.locked(out):
+        if editing:
+            template = ww.signatures.load(out)
+            template = template if threshold is None else template.with_threshold(threshold)
+            template = template.without(int(own) if own.isdecimal() else own for own in remove) if remove else template
+            template = template.updated(references, insist=insist) if add else template
+        elif out.exists() and not replace:
+            raise WarpwiseError(
+                f"{out} exists. Give --add to take these signatures into it, or --replace to start afresh."
+            )
+        else:
+            template = ww.signatures.enroll(references, method=method or "default", threshold=threshold)
+        template.save(out)
     summary: Summary = {
         "references": len(template.references),
+        "names": [Path(own.name).name for own in template.references],
         "method": template.method,
         "channels": ["x", "y", "time", *template.channels],
         "threshold": template.limit(),
@@ -80,7 +95,8 @@ def enroll(
         "written": [str(out)],
     }
     heading = f"Enrolled {summary['references']} references, with {', '.join(summary['channels'])}."
-    report(summary, [heading, *note_lines(summary["notes"])], as_json)
+    listing = "   " + ", ".join(f"{k}: {name}" for k, name in enumerate(summary["names"]))
+    report(summary, [heading, *[listing] * editing, *note_lines(summary["notes"])], as_json)
 
 
 def verify(
@@ -93,6 +109,7 @@ def verify(
 ) -> None:
     """Accept or reject signatures. Exits 0 if all are accepted, 1 if any is rejected, and 2 for an error."""
     from warpwise.core.writing import PICTURES, check_outputs, write_all
+    from warpwise.signatures.template import CARRIED
 
     files = _files(signatures)
     check_outputs([(plot, PICTURES)], [template, *files])
@@ -118,7 +135,7 @@ def verify(
     summary: Summary = {
         "accepted": accepted,
         "verdicts": rows,
-        "notes": _untimed(asked),
+        "notes": _untimed(asked) + [note for note in loaded.notes if note == CARRIED and threshold is None],
         "written": [str(plot)] if plot else [],
     }
     report(summary, lines + note_lines(summary["notes"]), as_json)

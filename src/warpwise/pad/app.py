@@ -1,5 +1,9 @@
 """The pad's routes. Each takes JSON and gives JSON."""
 
+import mimetypes
+import os
+import shlex
+import subprocess
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -16,32 +20,53 @@ from starlette.types import ASGIApp
 from warpwise.core.errors import WarpwiseError
 from warpwise.pad.guard import Guard
 from warpwise.pad.writers import Taken, Writers
-from warpwise.signatures import Signature, Template, enroll, load
+from warpwise.signatures import Signature, Template, enroll
 from warpwise.signatures.signature import as_signature
 from warpwise.signatures.trace import is_scribble, trace_of
 from warpwise.signatures.verdict import Drawing
 
 Body = dict[str, Any]
+# Windows takes these from its registry, where another program may have called a script plain text.
+TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
 
 
 def create_app(folder: Path, port: int) -> ASGIApp:
     writers = Writers(folder)
+    for ending, kind in TYPES.items():
+        mimetypes.add_type(kind, ending)
+    words = ["warpwise", "pad", "--port", str(port), "--templates", str(folder.resolve()), "--no-browser"]
+    restart = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
     def names(body: Body) -> Body:
-        return {"names": list(writers.files())}
+        return {"names": list(writers.files()), "restart": restart}
 
     def show(body: Body) -> Body:
-        file = writers.file(_field(body, "name", str))
-        template = load(file)
+        name = _field(body, "name", str)
+        template = writers.template(name)
         recorded = [{key: values.tolist() for key, values in r.columns().items()} for r in template.references]
-        return _habit(template) | {"file": str(file), "signatures": recorded}
+        return _habit(template) | {"file": str(writers.file(name)), "signatures": recorded}
 
     def save(body: Body) -> Body:
-        writers.save(_field(body, "name", str), enroll(_signatures(body)), body.get("replace") is True)
-        return names(body)
+        name = writers.save(_field(body, "name", str), enroll(_signatures(body)), body.get("replace") is True)
+        return names(body) | {"name": name}
 
     def add(body: Body) -> Body:
-        writers.add(_field(body, "name", str), as_signature(_field(body, "signature", dict)))
+        columns, insist = as_signature(_field(body, "signature", dict)).columns(), body.get("insist") is True
+
+        def added(template: Template) -> Template:
+            signature = Signature(**columns, name=f"Signature {len(template.references) + 1}")
+            return template.updated([signature], insist=insist)
+
+        writers.change(_field(body, "name", str), added)
+        return show(body)
+
+    def remove(body: Body) -> Body:
+        def removed(template: Template) -> Template:
+            if len(template.references) != _field(body, "of", int):
+                raise WarpwiseError("These references have been changed elsewhere. Reload the page.")
+            return template.without(_field(body, "number", int))
+
+        writers.change(_field(body, "name", str), removed)
         return show(body)
 
     def delete(body: Body) -> Body:
@@ -49,9 +74,10 @@ def create_app(folder: Path, port: int) -> ASGIApp:
         return names(body)
 
     def verify(body: Body) -> Body:
-        template = load(writers.file(_field(body, "name", str)))
+        template = writers.template(_field(body, "name", str))
         verdict = template.verify(_field(body, "signature", dict), strictness=body.get("strictness"))
         answer: Body = {"accepted": verdict.accepted, "reason": verdict.reason, "threshold": verdict.threshold}
+        answer["usually_accepted"] = bool(verdict.score <= template.limit())
         if np.isfinite(verdict.score):
             answer |= {"score": verdict.score, "shape": verdict.shape, "timing": verdict.timing}
         if details := verdict.details:
@@ -59,7 +85,7 @@ def create_app(folder: Path, port: int) -> ASGIApp:
             answer |= {"questioned": _drawing(details.questioned)} | {k: v.round(3).tolist() for k, v in curves.items()}
         return answer
 
-    routes: list[BaseRoute] = [_route(work) for work in (names, preview, show, save, add, delete, verify)]
+    routes: list[BaseRoute] = [_route(work) for work in (names, preview, show, save, add, remove, delete, verify)]
     page = Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return Guard(Starlette(routes=[*routes, page]), port)
 
@@ -80,9 +106,8 @@ def _route(work: Callable[[Body], Body]) -> Route:
         try:
             return JSONResponse(await run_in_threadpool(work, await request.json()))
         except (ValueError, OverflowError, RecursionError, OSError) as error:
-            return JSONResponse(
-                {"error": str(error).encode(errors="replace").decode()}, 409 if isinstance(error, Taken) else 400
-            )
+            message = str(error).replace(", with `without`", "").encode(errors="replace").decode()
+            return JSONResponse({"error": message}, 409 if isinstance(error, Taken) else 400)
 
     return Route(f"/api/{work.__name__}", answer, methods=["POST"])
 
@@ -104,9 +129,13 @@ def _drawing(drawing: Drawing) -> Body:
 
 def _habit(template: Template) -> Body:
     references = [_drawing(drawing) for drawing in template.drawings]
+    odd = [  # The page numbers them by their places, whatever their files were called.
+        f"Signature {k + 1} does not resemble the rest{', and is set aside' * (k in template.aside)}."
+        for k in template.odd
+    ]
     return {
         "neutral": _drawing(template.neutral),
         "references": references,
-        "notes": template.notes,
+        "notes": odd + template.notes[len(odd) :],
         "odd": template.odd,
     }

@@ -1,16 +1,18 @@
 """Writers' templates in a folder, under names that stay text."""
 
 import re
-import threading
 import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import unquote
 
 from warpwise.core.errors import WarpwiseError
-from warpwise.signatures import Signature, Template, load
+from warpwise.signatures import Template, load, locked
 
 ENDING = ".template"
-LONGEST_NAME = 40
+LONGEST_NAME, LONGEST_STEM = 60, 200  # characters, and bytes on disk
+JOINERS = "\u200c\u200d"  # They are invisible, but part of the spelling in Persian and in Indic scripts.
 _DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.I)  # Windows has no files by these names.
 
 
@@ -22,7 +24,7 @@ class Writers:
     """Names that differ only in letter case are one name, as they are to many file systems."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self._changing = folder, threading.Lock()
+        self.folder = folder
         try:
             folder.mkdir(0o700, parents=True, exist_ok=True)
         except OSError as error:
@@ -39,37 +41,58 @@ class Writers:
             return file
         raise WarpwiseError(f"No writer is called {name}.")
 
-    def save(self, name: str, template: Template, replace: bool) -> None:
-        with self._changing:
+    def template(self, name: str) -> Template:
+        file = self.file(name)
+        status = file.stat()
+        return _loaded(file, status.st_ino, status.st_mtime_ns, status.st_size)
+
+    def save(self, name: str, template: Template, replace: bool) -> str:
+        """Gives the name as it is kept."""
+        with locked(self.folder / "writers"):  # One name may have several spellings, each with a lock of its own.
             existing = self._find(name)
             if existing and not replace:
                 raise Taken(f"{unquote(existing.stem)} is already enrolled.")
-            template.save(existing or self.folder / _file_name(name))
+            with locked(file := existing or self.folder / _file_name(name)):
+                template.save(file)
+        return unquote(file.stem)
 
-    def add(self, name: str, signature: Signature) -> None:
-        with self._changing:
-            load(self.file(name)).updated([signature]).save(self.file(name))
+    def change(self, name: str, changed: Callable[[Template], Template]) -> None:
+        with locked(file := self.file(name)):
+            changed(load(file)).save(file)
 
     def delete(self, name: str) -> None:
-        with self._changing:
-            self.file(name).unlink()
+        with locked(file := self.file(name)):
+            file.unlink()
 
     def _find(self, name: str) -> Path | None:
         files = self.files()
         return files.get(name) or next((file for known, file in files.items() if _key(known) == _key(name)), None)
 
 
+@lru_cache(maxsize=8)
+def _loaded(file: Path, *version: int) -> Template:
+    return load(file)
+
+
+def _tidied(name: str) -> str:
+    """With every kind of space as one plain space, and without what cannot be seen."""
+    visible = (c for c in name if unicodedata.category(c) != "Cf" or c in JOINERS)
+    return unicodedata.normalize("NFC", " ".join("".join(visible).split()))
+
+
 def _key(name: str) -> str:
-    return unicodedata.normalize("NFC", name.strip()).casefold()
+    return _tidied(name).casefold()
 
 
 def _file_name(name: str) -> str:
-    """Letters, digits, spaces and hyphens stand as they are, and all else is percent-encoded."""
-    name = unicodedata.normalize("NFC", name.strip())
-    if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
-        raise WarpwiseError(f"A name needs 1 to {LONGEST_NAME} printable characters.")
-    device = _DEVICES.fullmatch(name)
-    stem = "".join(c if (c.isalnum() or c in " -_") and not device else "%" + c.encode().hex("%") for c in name)
-    if len(stem.encode()) > 200:
-        raise WarpwiseError("That name has too many symbols to be a file's. Shorten it.")
+    """Letters with their marks, digits, spaces and hyphens stand as they are, and all else is percent-encoded."""
+    name = _tidied(name)
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise WarpwiseError(f"A name has 1 to {LONGEST_NAME} characters, and this has {len(name)}.")
+    if any(unicodedata.category(c) in ("Cc", "Cs") for c in name):
+        raise WarpwiseError("A name cannot have control characters.")
+    plain = [(unicodedata.category(c)[0] in "LMN" or c in " -_") and not _DEVICES.fullmatch(name) for c in name]
+    stem = "".join(c if own else "%" + c.encode().hex("%") for c, own in zip(name, plain))
+    if len(stem.encode()) > LONGEST_STEM:
+        raise WarpwiseError(f"That name would take over {LONGEST_STEM} bytes as a file's. Shorten it.")
     return stem + ENDING

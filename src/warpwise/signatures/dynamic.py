@@ -11,63 +11,35 @@ from warpwise.core.arrays import standardised
 from warpwise.core.types import Array
 from warpwise.kernels.manhattan import manhattan_path
 from warpwise.separation.api import separate
+from warpwise.signatures.features import SIDE_STEP, features, mismatch
 from warpwise.signatures.method import Comparison, bounded
+from warpwise.signatures.references import Used
 from warpwise.signatures.trace import Trace
 
-SIDE_STEP = 0.1  # the cost of a step off the diagonal, in standard deviations of a feature
-TILT = 0.5  # the weight of the pen's two angles, where every other feature has 1
 USUAL_REFERENCES = 5
 LOOSEST = 0.5  # References further apart than this earn no more leeway, or they would let strangers in.
-
 STIFFNESS = 3.0  # of the neutral shape, for each feature
 
-STILL = 0.05  # Of the mean speed. A slower pen has no direction to speak of.
-WILD = 4  # standard deviations, at which a feature is clipped
 # Widths of smoothing, in samples of 10 ms:
-ACCELERATION_WIDTH, TEMPO_WIDTH = 0.5, 1.0  # just enough to hide a tablet's rounding
-GAP_WIDTH, PATCH_WIDTH, PACE_WIDTH = 2, 4, 6  # a stroke takes about ten
+TEMPO_WIDTH = 1.0  # just enough to hide a tablet's rounding
+GAP_WIDTH, PACE_WIDTH = 2, 6  # a stroke takes about ten
 # Floors under logarithms, each near the least that genuine signatures show:
-LEAST_DISTANCE, LEAST_RHYTHM, LEAST_TEMPO_SPREAD, LEAST_PACE = 1e-3, 0.01, 0.05, 0.1
-MOST_TEMPO = 1.5  # The log of a ratio. Any further off is rejected anyway.
+LEAST_DISTANCE, LEAST_RHYTHM, LEAST_SPREAD, LEAST_PACE = 1e-3, 0.01, 0.05, 0.1
+MOST_SLUGGISH = 1.5  # The log of a ratio. Any further off is rejected anyway.
 
-# The weights of `Dynamic.terms`: a logistic regression of forged against genuine, rounded and adjusted. Each part's
-# constant puts a typical genuine signature at 0. benchmarks/signature_weights.py fits them again. Stored templates
-# must keep their verdicts, so other weights or features need a new method name.
-SHAPE = {"nearest": 4.5, "shape": 7.5, "patches": 3.5, "own": -12.0, "few": 2.7, "few_own": 1.5, "constant": 5.6}
-TIMING = {"sluggish": 5.5, "slow": 1.2, "rhythm": 0.6, "own_tempo": 1.2, "constant": 3.7}
-
-
-def features(trace: Trace) -> Array:
-    """Position, velocity, speed, direction, acceleration, rate of turn, pressure and tilt, weighted to a mean of 1."""
-    speed = np.hypot(*trace.velocity.T)
-    direction = trace.velocity / (speed + STILL * speed.mean() + 1e-12)[:, None]
-    acceleration = np.gradient(gaussian_filter1d(trace.velocity, ACCELERATION_WIDTH, axis=0), axis=0)
-    turning = np.gradient(direction, axis=0)
-    turn = direction[:, 0] * turning[:, 1] - direction[:, 1] * turning[:, 0]
-    values = standardised(np.c_[trace.position, trace.velocity, speed, direction, acceleration, turn, trace.extras])
-    weights = np.ones(values.shape[1])
-    weights[len(weights) - 2 * (trace.extras.shape[1] >= 2) :] = TILT
-    return np.clip(values, -WILD, WILD) * weights / weights.sum()
-
-
-def distance(a: Array, b: Array) -> float:
-    """The mean absolute difference of features along the best path, with its side steps."""
-    path, length = manhattan_path(a, b, SIDE_STEP), (len(a) + len(b)) / 2
-    return float(np.abs(a[path[:, 0]] - b[path[:, 1]]).sum() + 2 * SIDE_STEP * (len(path) - length)) / length
-
-
-def between_references(references: list[Array]) -> Array:
-    """(references, references - 1): the distance from each to each other."""
-    count = len(references)
-    found = np.zeros((count, count))
-    for a, b in zip(*np.triu_indices(count, 1)):
-        found[a, b] = found[b, a] = distance(references[a], references[b])
-    return found[~np.eye(count, dtype=bool)].reshape(count, -1)
-
-
-def nearest_others(traces: list[Trace]) -> Array:
-    """For each reference, the distance to the one most like it."""
-    return between_references([features(trace) for trace in traces]).min(1)
+# The weights of `Dynamic.terms`: a logistic regression of forged against genuine, rounded. Each part's constant puts a
+# typical genuine signature at 0. benchmarks/signature_weights.py fits them again. Other weights or features move the
+# scores, so they need a new version of the template file, from which stored thresholds are carried over.
+SHAPE = {
+    "shape": 9.5,
+    "steady": 5.3,
+    "own_shape": -16.2,
+    "own_steady": -5.8,
+    "own_whole": 7.6,
+    "few": 1.6,
+    "constant": -3.6,
+}
+TIMING = {"sluggish": 10.0, "rhythm": 1.0, "own_vigour": 1.5, "constant": 4.7}
 
 
 def _nearest(distances: Array, among: int) -> Array:
@@ -76,10 +48,16 @@ def _nearest(distances: Array, among: int) -> Array:
     return np.average(np.sort(distances, axis=0), 0, [comb(count - 1 - k, among - 1) for k in range(count)])
 
 
-def _tempo(trace: Trace) -> Array:
-    """The logs of how long a signature takes, and of how quickly its velocity turns over."""
+def _turnover(trace: Trace) -> float:
+    """The log of how quickly a signature's velocity turns over."""
     velocity = standardised(gaussian_filter1d(trace.velocity, TEMPO_WIDTH, axis=0))
-    return np.log([trace.seconds, np.diff(velocity, axis=0).var() + 1e-9])
+    return float(np.log(np.diff(velocity, axis=0).var() + 1e-9))
+
+
+def _vigour(trace: Trace) -> float:
+    """The log of how much its speed varies."""
+    speed = np.hypot(*trace.velocity.T)
+    return float(np.log(speed.std() / speed.mean() + 1e-9))
 
 
 def _paces(timings: Array) -> Array:
@@ -91,45 +69,44 @@ class Dynamic:
     """A writer's habit, from the traces of the references and the neutral shape of their features."""
 
     THRESHOLDS: ClassVar = {"strict": 2.0, "default": 3.7, "loose": 5.5}
+    CARRIED_MARGIN: ClassVar = 1.5
 
-    def __init__(self, traces: list[Trace], shape: Array | None = None, nu: float = 0.0) -> None:
-        self.references = [features(trace) for trace in traces]
-        if shape is None:
-            found = separate(self.references, method="sts", nu=STIFFNESS * self.references[0].shape[1], workers=1)
-            shape, nu = found.shape, found.nu
-        self.shape, self.nu = shape, nu
-        self.timings, self._aligned = map(np.array, zip(*map(self._on_shape, self.references)))
-        self._middle, self._pace = self._aligned.mean(0), _paces(self.timings).mean(0)
-        tempos = np.array([_tempo(trace) for trace in traces])
-        self._tempo = tempos.mean(0)
-
-        count = len(traces)
-        own = np.log(min(_nearest(between_references(self.references).T, USUAL_REFERENCES - 1).mean(), LOOSEST))
-        few = max(1 / (count - 1) - 1 / (USUAL_REFERENCES - 1), 0)  # Few references tell less of their own spread.
-        self._own_terms = {"own": own, "few": few, "few_own": few * own, "constant": 1.0}
-        # References that differ in tempo lie far apart for that alone, which `own` would reward too much.
-        self._own_terms["own_tempo"] = np.log(tempos[:, 1].std(ddof=1) + LEAST_TEMPO_SPREAD)
+    def __init__(self, used: Used) -> None:
+        self.references, count = used.features, len(used.traces)
+        nu = STIFFNESS * self.references[0].shape[1]
+        self.shape = separate(self.references, method="sts", nu=nu, workers=1).shape
+        self.timings, aligned = map(np.array, zip(*map(self._on_shape, self.references)))
+        self._middle, self._pace = aligned.mean(0), _paces(self.timings).mean(0)
+        self._turnover = np.mean([_turnover(trace) for trace in used.traces])
         # What a new genuine signature's gap from the middle would be, in part pooled over the whole shape.
-        gaps = gaussian_filter1d(np.abs(self._aligned - self._middle).sum(2).mean(0), GAP_WIDTH)
+        gaps = gaussian_filter1d(np.abs(aligned - self._middle).sum(2).mean(0), GAP_WIDTH)
         self._usual_gaps = (gaps + gaps.mean()) / 2 * np.sqrt((count + 1) / (count - 1))
+
+        nearest, steady = (_nearest(own.T, USUAL_REFERENCES - 1).mean() for own in used.mismatches)
+        allowed = min(LOOSEST / nearest, 1)
+        few = max(1 / (count - 1) - 1 / (USUAL_REFERENCES - 1), 0)  # Few references tell less of their own spread.
+        self._own_terms = {
+            "own_shape": np.log(allowed * self._usual_gaps.mean()),
+            "own_steady": np.log(allowed * steady + LEAST_DISTANCE),
+            # References that differ only in their timing, or in their vigour, lie far apart and should earn nothing.
+            "own_whole": np.log(allowed * used.mismatches[0].mean()),
+            "own_vigour": np.log(np.std([_vigour(trace) for trace in used.traces], ddof=1) + LEAST_SPREAD),
+            "few": few,
+            "constant": 1.0,
+        }
 
     def terms(self, trace: Trace) -> tuple[dict[str, float], tuple[Array, Array]]:
         """What the score weighs, and the rest of a Comparison."""
         values, shrink = bounded(features(trace), self.shape)
-        distances = np.array([distance(reference, values) for reference in self.references])
+        steady = np.array([mismatch(reference, values).steady for reference in self.references])
         times, aligned = self._on_shape(values)
         gaps = np.abs(aligned - self._middle).sum(1)
-        # Writers have variants, so each patch may follow whichever reference it is most like.
-        patches = _nearest(gaussian_filter1d(np.abs(aligned - self._aligned).sum(2), PATCH_WIDTH), USUAL_REFERENCES)
         pace = _paces(times * shrink) - self._pace
-        seconds, turnover = np.clip(_tempo(trace) - self._tempo, -MOST_TEMPO, MOST_TEMPO)
         terms = {
-            "nearest": np.log(_nearest(distances, USUAL_REFERENCES) + LEAST_DISTANCE),
             "shape": np.log(gaps.mean()),
-            "patches": np.log(patches.mean() + LEAST_DISTANCE),
+            "steady": np.log(_nearest(steady, USUAL_REFERENCES) + LEAST_DISTANCE),
             "rhythm": np.log(np.abs(pace - np.median(pace)).mean() + LEAST_RHYTHM),
-            "slow": max(seconds, 0),
-            "sluggish": max(-turnover, 0),
+            "sluggish": np.clip(self._turnover - _turnover(trace), 0, MOST_SLUGGISH),
         }
         departure = gaussian_filter1d(gaps, GAP_WIDTH) / self._usual_gaps
         return terms | self._own_terms, (times * shrink, departure)

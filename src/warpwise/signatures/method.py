@@ -4,6 +4,7 @@ from typing import ClassVar, NamedTuple, Protocol
 
 from warpwise.core.arrays import resampled
 from warpwise.core.types import Array
+from warpwise.signatures.references import Used
 from warpwise.signatures.trace import Trace
 
 LONGEST = 4  # times the neutral shape
@@ -20,11 +21,10 @@ class Comparison(NamedTuple):
 
 class Method(Protocol):
     THRESHOLDS: ClassVar[dict[str, float]]
-    shape: Array
-    nu: float
+    CARRIED_MARGIN: ClassVar[float]  # by which a threshold from version 1 is lowered, so that it is no looser
     timings: Array  # of the references
 
-    def __init__(self, traces: list[Trace], shape: Array | None = None, nu: float = 0.0) -> None: ...
+    def __init__(self, used: Used) -> None: ...
 
     def compare(self, trace: Trace) -> Comparison: ...
 

@@ -103,6 +103,11 @@ class Signature:
         )
         return OPTIONAL[:1] * pressed + OPTIONAL[1:] * bool(tilted)
 
+    def has(self, channel: str) -> bool:
+        """Whether a template that uses the channel can judge this. A pen may well keep one tilt throughout."""
+        steady = channel != "pressure" and self.azimuth is not None and self.altitude is not None
+        return steady or channel in self.channels
+
     def columns(self) -> dict[str, Any]:
         """The recorded channels by name: as a table, `read` takes them back."""
         return {key: values for key, values in vars(self).items() if isinstance(values, np.ndarray)}

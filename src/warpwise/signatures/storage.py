@@ -3,19 +3,22 @@
 import io
 import json
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from filelock import FileLock, Timeout
 
 from warpwise.core.errors import WarpwiseError
-from warpwise.core.inputs import as_series
-from warpwise.core.types import Array
+from warpwise.core.types import File
 from warpwise.core.writing import check_outputs, write_all
 from warpwise.io.files import read_bytes
 from warpwise.signatures.signature import Signature
 
-FORMAT, VERSION = "warpwise-template", 1
+FORMAT, VERSION = "warpwise-template", 2
+PATIENCE = 120  # seconds to wait for another program's change
 LARGEST = 300e6  # bytes, unpacked
 
 
@@ -23,12 +26,12 @@ class Stored(NamedTuple):
     references: list[Signature]
     method: str
     threshold: float | None
-    shape: Array
-    nu: float
+    carried: bool  # whether the threshold was set for the scores of version 1
+    version: int = VERSION
 
 
 def write(file: Path, stored: Stored) -> None:
-    arrays = {"shape": stored.shape}
+    arrays: dict[str, np.ndarray] = {}
     for k, reference in enumerate(stored.references):
         arrays |= {f"{k}/{name}": values for name, values in reference.columns().items()}
     header = {
@@ -36,7 +39,7 @@ def write(file: Path, stored: Stored) -> None:
         "version": VERSION,
         "method": stored.method,
         "threshold": stored.threshold,
-        "nu": stored.nu,
+        "carried": stored.carried,
         # A file's name helps to find an odd reference, but the folders above it are nobody else's business.
         "references": [{"name": Path(r.name).name, "channels": list(r.columns())} for r in stored.references],
     }
@@ -62,6 +65,8 @@ def read(file: Path) -> Stored:
             if header["format"] != FORMAT or header["version"] < 1:
                 raise ValueError("its header is not a template's")
             if header["version"] <= VERSION:
+                if broken := archive.testzip():
+                    raise ValueError(f"{broken} has a wrong checksum")
                 return _unpacked(archive, header)
     except Exception as error:  # Damage can show in the archive, the header or any array.
         raise damaged(file, error) from None
@@ -69,6 +74,37 @@ def read(file: Path) -> Stored:
         f"{file} is a template of format version {header['version']}, newer than this warpwise reads ({VERSION}). "
         "Upgrade warpwise."
     )
+
+
+@contextmanager
+def locked(file: File) -> Iterator[None]:
+    """Keep other programs from changing a template while this one loads, changes and saves it.
+
+    Parameters
+    ----------
+    file : path
+
+    Returns
+    -------
+    context manager
+
+    Raises
+    ------
+    WarpwiseError
+        If another program holds it for two minutes, or its folder cannot be written.
+    """
+    target = Path(file).resolve()
+    lock = FileLock(target.with_name(f".{target.name}.lock"), PATIENCE, mode=0o600)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise WarpwiseError(f"Another program has been changing {file} for {PATIENCE} s. Try again later.") from None
+    except OSError as error:
+        raise WarpwiseError(f"Cannot write {file}: {error.strerror}.") from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def damaged(file: Path, cause: Exception) -> WarpwiseError:
@@ -85,7 +121,8 @@ def _unpacked(archive: zipfile.ZipFile, header: dict) -> Stored:
         Signature(**{channel: array(f"{k}/{channel}") for channel in entry["channels"]}, name=str(entry["name"]))
         for k, entry in enumerate(header["references"])
     ]
-    threshold, nu = None if header["threshold"] is None else float(header["threshold"]), float(header["nu"])
-    if len(references) < 2 or not np.isfinite([threshold or 0, nu]).all():
+    threshold = None if header["threshold"] is None else float(header["threshold"])
+    if len(references) < 2 or not np.isfinite(threshold or 0):
         raise ValueError("its header has impossible values")
-    return Stored(references, str(header["method"]), threshold, as_series(array("shape"), "its shape"), nu)
+    carried = threshold is not None and (header["version"] == 1 or bool(header["carried"]))
+    return Stored(references, str(header["method"]), threshold, carried, header["version"])

@@ -10,6 +10,7 @@ from warpwise.elastic.soft import expectations
 from warpwise.separation.api import separate
 from warpwise.separation.result import slope_and_area, time_distance
 from warpwise.signatures.method import Comparison, bounded
+from warpwise.signatures.references import Used
 from warpwise.signatures.trace import Trace
 
 ALPHA = 0.85  # the weight of shape against time, as in the paper
@@ -30,13 +31,12 @@ class Sts:
     divided by the root of the references' own, and the second kept from 0."""
 
     THRESHOLDS: ClassVar = {"strict": -1.1, "default": -0.85, "loose": -0.5}
+    CARRIED_MARGIN: ClassVar = 0.1
 
-    def __init__(self, traces: list[Trace], shape: Array | None = None, nu: float = 0.0) -> None:
-        references = [features(trace) for trace in traces]
-        if shape is None:
-            found = separate(references, method="sts", workers=1)
-            shape, nu = found.shape, found.nu
-        self.shape, self.nu = shape, nu
+    def __init__(self, used: Used) -> None:
+        references = [features(trace) for trace in used.traces]
+        found = separate(references, method="sts", workers=1)
+        self.shape, self.nu = shape, nu = found.shape, found.nu
         own = [expectations(shape, reference, nu) for reference in references]
         self.timings = np.array([e.times for e in own])
         self._usual_timing = np.mean([slope_and_area(timing) for timing in self.timings], axis=0)

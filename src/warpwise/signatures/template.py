@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import copy
 import numbers
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -15,22 +15,20 @@ from warpwise.core.errors import WarpwiseError
 from warpwise.core.series import as_choice
 from warpwise.core.types import Array, File
 from warpwise.signatures import storage
-from warpwise.signatures.dynamic import LOOSEST, Dynamic, nearest_others
-from warpwise.signatures.guards import IDENTICAL, is_fragment, is_replay, outline_distance
+from warpwise.signatures.dynamic import LOOSEST, Dynamic
+from warpwise.signatures.guards import is_fragment, is_replay
 from warpwise.signatures.method import Comparison, Method
 from warpwise.signatures.rates import threshold_for
+from warpwise.signatures.references import References
 from warpwise.signatures.signature import OPTIONAL, Signature, SignatureLike, as_signature
 from warpwise.signatures.sts import Sts
-from warpwise.signatures.trace import RATE, Trace, is_scribble, trace_of
+from warpwise.signatures.trace import is_scribble
 from warpwise.signatures.verdict import Details, Drawing, Verdict
 
 METHODS: dict[str, type[Method]] = {"default": Dynamic, "sts": Sts}
 ADVISED, MOST = 5, 24  # references
-STRANGE = 0.65  # Other people's signatures lie further off than this, and a writer's own variants nearer.
-ODD = 1.9  # A reference this many times further from the others than they are from each other is odd.
-SHORT = 10  # A reference this many times shorter than the median is refused.
+CARRIED = "Its threshold was set for an earlier release's scores, and is now a little stricter. Calibrate it again."
 SLOW = 1.3  # Times the usual duration. Beyond it, a rejection says how long the signature took.
-FEATURES = {"default": 10, "sts": 3}  # before the optional channels
 
 
 class Template:
@@ -43,28 +41,20 @@ class Template:
     channels : tuple of str
         The optional channels that every reference has, and so every questioned signature needs.
     odd : list of int
-        The references that do not resemble the rest. One as far off as a stranger's is kept but not used, since it
-        would let that stranger in. It comes into use if a later signature resembles it.
+        The references that do not resemble the rest.
+    aside : list of int
+        Those of them that are as far from the majority as a stranger's. They are kept but not used, since they would
+        let that stranger in.
     threshold : float or None
         One that was set for this template.
     """
 
-    def __init__(
-        self,
-        references: list[Signature],
-        method: str,
-        threshold: float | None,
-        shape: Array | None = None,
-        nu: float = 0,
-    ) -> None:
-        self.references, self.method, self.threshold = references, method, threshold
-        self.channels = _shared_channels(references)
-        traces = [trace_of(reference, self.channels) for reference in references]
-        self._nearest = nearest = nearest_others(traces)
-        self.odd = [k for k, own in enumerate(nearest) if own > ODD * np.median(np.delete(nearest, k))]
-        self._aside = [k for k in self.odd if nearest[k] > STRANGE]
-        self._enrolled, self._traces = traces, [trace for k, trace in enumerate(traces) if k not in self._aside]
-        self._habit = METHODS[method](self._traces, shape, nu)
+    def __init__(self, references: References, method: str, threshold: float | None, carried: bool = False) -> None:
+        self.references, self.channels, self.odd = references.signatures, references.channels, references.odd
+        self.aside = references.aside
+        self.method, self.threshold, self._carried = method, threshold, carried
+        self._enrolled, self._traces = references, references.used.traces
+        self._habit = METHODS[method](references.used)
 
     @cached_property
     def neutral(self) -> Drawing:
@@ -83,11 +73,12 @@ class Template:
     @property
     def notes(self) -> list[str]:
         """What whoever enrolled should know."""
+        enrolled = self._enrolled
         notes = [
-            f"{_called(self.references, k)} does not resemble the rest{', and is set aside' * (k in self._aside)}."
+            f"{enrolled.called(k)} does not resemble the rest{', and is set aside' * (k in self.aside)}."
             for k in self.odd
         ]
-        if np.median(self._nearest) > LOOSEST:
+        if enrolled.spread > LOOSEST:
             notes.append(
                 "The references differ so much that the writer will often be rejected. Are they all one person's?"
             )
@@ -95,6 +86,8 @@ class Template:
             notes.append(f"Five references are advised: with {len(self.references)}, more verdicts will be wrong.")
         if unused := [c for c in OPTIONAL if c not in self.channels and any(c in r.channels for r in self.references)]:
             notes.append(f"Only some references have {' and '.join(unused)}, so it is not used.")
+        if self._carried:
+            notes.append(CARRIED)
         return notes
 
     def verify(
@@ -121,17 +114,17 @@ class Template:
         limit, signature = self.limit(strictness, threshold), as_signature(signature)
         if is_scribble(signature):
             return Verdict(np.inf, np.inf, np.inf, limit, "it is a dot or a flick, too little to be a signature")
-        trace = self._trace_of(signature)
+        trace = self._enrolled.trace_of(signature)
         found = self._habit.compare(trace)
         score, never = found.shape + found.timing, None
         close = score <= max(limit, self._habit.THRESHOLDS["loose"])  # Anything further is no copy of a used reference.
-        if close and any(is_replay(trace, own) for own in self._enrolled):
+        if close and any(is_replay(trace, own) for own in self._enrolled.traces):
             never = "it is a copy of an enrolled signature"
         elif is_fragment(found.times, self._habit.timings):
             never = "it lacks part of the signature"
         reason = never or _reason(found, score <= limit, self._habit.timings)
         departure = np.interp(np.arange(len(trace.down)), found.times, found.departure)
-        timings = found.times / RATE, self._habit.timings / RATE
+        timings = found.times / self._enrolled.rate, self._habit.timings / self._enrolled.rate
         details = Details(self.neutral, Drawing(trace.position, trace.down), departure, *timings)
         return Verdict(np.inf if never else score, found.shape, found.timing, limit, reason, details)
 
@@ -158,8 +151,9 @@ class Template:
         -------
         Template
         """
-        threshold = None if threshold is None else _as_threshold(threshold)
-        return Template(self.references, self.method, threshold, self._habit.shape, self._habit.nu)
+        other = copy.copy(self)
+        other.threshold, other._carried = None if threshold is None else _as_threshold(threshold), False
+        return other
 
     def calibrated(self, forgeries: Iterable[SignatureLike], *, false_accept: float) -> Template:
         """Set the threshold from forgeries of this writer.
@@ -183,13 +177,15 @@ class Template:
             threshold_for([self.verify(forgery).score for forgery in _as_signatures(forgeries)], false_accept)
         )
 
-    def updated(self, signatures: Iterable[SignatureLike]) -> Template:
-        """Take in later genuine signatures. Past 24 references, the oldest drop out.
+    def updated(self, signatures: Iterable[SignatureLike], *, insist: bool = False) -> Template:
+        """Take in later genuine signatures.
 
         Parameters
         ----------
         signatures : iterable of signatures
-            You vouch for them: they are not verified, since a signature that has drifted would fail.
+        insist : bool
+            Take them even if this template would reject them, as it may when a signature has drifted. Do so only if
+            you know who signed, since a stranger's signature would let that stranger in.
 
         Returns
         -------
@@ -198,12 +194,62 @@ class Template:
         Raises
         ------
         WarpwiseError
-            If one lacks a channel that the template has, or could not be enrolled.
+            If one would be rejected, lacks a channel that the template has or could not be enrolled, or if there would
+            be over 24 references.
         """
         later = _as_signatures(signatures)
+        if (count := len(self.references) + len(later)) > MOST:
+            raise WarpwiseError(
+                f"That would make {count} references, and a template holds {MOST}. First take {count - MOST} out, "
+                "with `without`."
+            )
         for signature in later:
-            self._require_channels(signature)
-        return enroll([*self.references, *later][-MOST:], method=self.method, threshold=self.threshold)
+            self._enrolled.require_channels(signature)
+        references = References([*self.references, *later])
+        references.require_fresh(len(self.references))
+        for k, signature in enumerate(later, len(self.references)) if insist is not True else ():
+            if not (verdict := self.verify(signature)):
+                raise WarpwiseError(
+                    f"{references.called(k)} would be rejected: {verdict.reason}. Nothing was added. If you know that "
+                    "the writer signed it, add it with `insist=True`."
+                )
+        return Template(references, self.method, self.threshold, self._carried)
+
+    def without(self, references: Iterable[int | str] | int | str) -> Template:
+        """Take references out. A recording of one can then no longer be told from a fresh signature.
+
+        Parameters
+        ----------
+        references : int or str, or several
+            Their numbers from 0, or their names.
+
+        Returns
+        -------
+        Template
+
+        Raises
+        ------
+        WarpwiseError
+            If one is not there, a name fits several, or fewer than two would be left.
+        """
+        listed = [references] if isinstance(references, str) or not isinstance(references, Iterable) else references
+        dropped = {self._number_of(reference) for reference in listed}
+        kept = [own for k, own in enumerate(self.references) if k not in dropped]
+        if len(kept) < 2:
+            raise WarpwiseError(f"That would leave {len(kept)} reference(s), and a template needs 2. Enrol afresh.")
+        return Template(References(kept), self.method, self.threshold, self._carried)
+
+    def _number_of(self, reference: object) -> int:
+        names = [Path(own.name).name for own in self.references]
+        if isinstance(reference, str):
+            fitting = [k for k, name in enumerate(names) if name and name == Path(reference).name]
+        else:
+            fitting = [k for k in range(len(names)) if k == reference and not isinstance(reference, bool)]
+        if len(fitting) != 1:
+            listed = ", ".join(f"{k} ({name})" if name else str(k) for k, name in enumerate(names))
+            what = "fits several references, so give its number" if fitting else "is none of the references"
+            raise WarpwiseError(f"{reference!r} {what}: {listed}.")
+        return fitting[0]
 
     def save(self, file: File) -> None:
         """Write the template, whole or not at all, and readable by its owner alone.
@@ -217,20 +263,7 @@ class Template:
         WarpwiseError
             If the file cannot be written.
         """
-        storage.write(
-            Path(file), storage.Stored(self.references, self.method, self.threshold, self._habit.shape, self._habit.nu)
-        )
-
-    def _require_channels(self, signature: Signature) -> None:
-        if missing := [channel for channel in self.channels if channel not in signature.channels]:
-            raise WarpwiseError(
-                f"{signature.name or 'The signature'} has no {' or '.join(missing)}, which the template was enrolled "
-                "with. Sign on the same kind of device, or enrol again from this one."
-            )
-
-    def _trace_of(self, signature: Signature) -> Trace:
-        self._require_channels(signature)
-        return trace_of(signature, self.channels)
+        storage.write(Path(file), storage.Stored(self.references, self.method, self.threshold, self._carried))
 
     def __repr__(self) -> str:
         return f"<Template of {len(self.references)} references, method {self.method!r}>"
@@ -273,24 +306,9 @@ def enroll(signatures: Iterable[SignatureLike], *, method: str = "default", thre
     references, method = _as_signatures(signatures), as_choice(method, "method", list(METHODS))
     if not 2 <= len(references) <= MOST:
         raise WarpwiseError(f"Enrolment takes from 2 to {MOST} signatures, not {len(references)}. Five are advised.")
-    for k, reference in enumerate(references):
-        if is_scribble(reference):
-            raise WarpwiseError(
-                f"{_called(references, k)} is a dot or a flick, too little to be a signature. Leave it out."
-            )
-    traces = [trace_of(reference, ()) for reference in references]
-    lengths = [len(trace.down) for trace in traces]
-    if min(lengths) < np.median(lengths) / SHORT:
-        raise WarpwiseError(
-            f"{_called(references, int(np.argmin(lengths)))} is a tenth as long as the rest. Leave it out."
-        )
-    for a, b in combinations(range(len(traces)), 2):
-        if outline_distance(traces[a], traces[b]) < IDENTICAL:
-            raise WarpwiseError(
-                f"{_called(references, a)} and {_called(references, b)} are identical, so they say nothing of how the "
-                "writer varies. Each reference must be signed afresh."
-            )
-    return Template(references, method, None if threshold is None else _as_threshold(threshold))
+    enrolled = References(references)
+    enrolled.require_fresh()
+    return Template(enrolled, method, None if threshold is None else _as_threshold(threshold))
 
 
 def load(file: File) -> Template:
@@ -311,9 +329,10 @@ def load(file: File) -> Template:
     """
     stored = storage.read(Path(file))
     try:
-        if any(map(is_scribble, stored.references)) or stored.shape.shape[1] != _width(stored):
-            raise ValueError("its parts do not fit together")
-        return Template(*stored)
+        threshold = stored.threshold
+        if threshold is not None and stored.version == 1:
+            threshold -= METHODS[stored.method].CARRIED_MARGIN
+        return Template(References(stored.references), stored.method, threshold, stored.carried)
     except (ValueError, KeyError) as error:
         raise storage.damaged(Path(file), error) from None
 
@@ -322,18 +341,6 @@ def _as_signatures(signatures: object) -> list[Signature]:
     if isinstance(signatures, str) or hasattr(signatures, "keys") or not isinstance(signatures, Iterable):
         raise WarpwiseError(f"Give a list of signatures, not a {type(signatures).__name__}.")
     return [as_signature(signature) for signature in signatures]
-
-
-def _width(stored: storage.Stored) -> int:
-    return FEATURES[stored.method] + len(_shared_channels(stored.references))
-
-
-def _shared_channels(references: list[Signature]) -> tuple[str, ...]:
-    return tuple(channel for channel in OPTIONAL if all(channel in reference.channels for reference in references))
-
-
-def _called(references: list[Signature], k: int) -> str:
-    return references[k].name or f"Reference {k}"
 
 
 def _as_threshold(value: object) -> float:

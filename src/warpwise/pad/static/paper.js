@@ -1,6 +1,8 @@
-// The surface that is signed on. It records pointer events as the columns that warpwise reads.
+// The surface that is signed on. It records pointer events as strokes, and draws those that count.
 
-const LEAST_STEP = 2; // milliseconds; finer points add only size
+import { asSignature, withoutStrayTaps } from "./ink.js";
+
+const PALM = 60; // pixels across; a wider touch is no fingertip
 
 function angles(event) {
   const [x, y] = [event.tiltX, event.tiltY].map((degrees) => Math.tan((degrees * Math.PI) / 180));
@@ -8,66 +10,70 @@ function angles(event) {
 }
 
 export class Paper {
+  // onChange is called whenever the ink is no longer what it was.
   constructor(canvas, onChange) {
-    Object.assign(this, { canvas, onChange, points: [], stroke: 0, pointer: null, spent: false });
+    Object.assign(this, { canvas, onChange, strokes: [], pointer: null, device: null, spent: false });
     new ResizeObserver(() => this.redraw()).observe(canvas);
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.redraw());
     canvas.addEventListener("pointerdown", (event) => this.begin(event));
     canvas.addEventListener("pointermove", (event) => {
       if (event.pointerId !== this.pointer) return;
       const coalesced = event.getCoalescedEvents?.() ?? [];
       for (const own of coalesced.length ? coalesced : [event]) this.record(own);
     });
-    for (const name of ["pointerup", "pointercancel"]) {
-      canvas.addEventListener(name, (event) => {
-        if (event.pointerId === this.pointer) this.pointer = null;
-        onChange();
-      });
-    }
+    for (const name of ["pointerup", "pointercancel"]) canvas.addEventListener(name, (event) => this.end(event));
     canvas.addEventListener("contextmenu", (event) => event.preventDefault());
   }
 
   get empty() {
-    return this.points.length === 0;
+    return this.strokes.length === 0;
   }
 
   begin(event) {
-    // A palm is no part of a pen's signature, whether it lands before the pen or after.
-    const penAfterPalm = event.pointerType === "pen" && this.device === "touch";
-    const other = !this.empty && !this.spent && event.pointerType !== this.device;
-    if (event.button !== 0 || (!penAfterPalm && (this.pointer !== null || other))) return;
-    if (this.spent || penAfterPalm) this.clear();
+    const otherDevice = event.pointerType !== this.device;
+    // A pen takes over from anything. A palm is no part of its signature, whether it lands before the pen or after.
+    const penTakesOver = event.pointerType === "pen" && otherDevice;
+    const besidePen = otherDevice && this.device === "pen" && !this.empty && !this.spent;
+    const palm = event.pointerType === "touch" && Math.max(event.width, event.height) > PALM;
+    if (event.button !== 0 || palm || (!penTakesOver && (this.pointer !== null || besidePen))) return;
+    if (this.spent || otherDevice) this.clear();
     event.preventDefault();
     this.canvas.setPointerCapture(event.pointerId);
-    Object.assign(this, { pointer: event.pointerId, device: event.pointerType, stroke: this.stroke + 1 });
+    Object.assign(this, { pointer: event.pointerId, device: event.pointerType });
+    this.strokes.push([]);
     this.record(event);
     this.onChange();
   }
 
   record(event) {
-    const box = this.canvas.getBoundingClientRect();
-    const last = this.points.at(-1);
-    if (last?.stroke === this.stroke && event.timeStamp - last.time < LEAST_STEP) return;
-    this.points.push({
+    const [box, stroke] = [this.canvas.getBoundingClientRect(), this.strokes.at(-1)];
+    stroke.push({
       x: (event.clientX - box.left) / box.width,
       y: (event.clientY - box.top) / box.width,
       time: event.timeStamp,
       pressure: Math.max(event.pressure, 0.001), // 0 would mean that the pen is in the air
-      stroke: this.stroke,
       ...angles(event),
     });
-    this.draw(this.points.length - 1);
+    this.draw(stroke, stroke.length - 1);
+  }
+
+  end(event) {
+    if (event.pointerId !== this.pointer) return;
+    this.pointer = null;
+    if (event.type === "pointercancel") this.strokes.pop(); // The system took it for a palm or a gesture.
+    this.redraw();
+    this.onChange();
   }
 
   // Each piece curves from midpoint to midpoint, so that sparse events still make a smooth line.
-  draw(k) {
-    const [point, size] = [this.points[k], this.canvas.width];
-    const own = (at, otherwise) => (this.points[at]?.stroke === point.stroke ? this.points[at] : otherwise);
-    const bend = own(k - 1, point);
+  draw(stroke, k) {
+    const [point, size, pen] = [stroke[k], this.canvas.width, this.canvas.getContext("2d")];
+    const bend = stroke[k - 1] ?? point;
     const halfway = (other) => [((bend.x + other.x) * size) / 2, ((bend.y + other.y) * size) / 2];
-    const pen = this.canvas.getContext("2d");
     pen.lineWidth = (1 + 3 * (this.device === "pen" ? point.pressure : 0.5)) * devicePixelRatio;
     pen.beginPath();
-    pen.moveTo(...halfway(own(k - 2, bend)));
+    if (k === 0) pen.arc(point.x * size, point.y * size, pen.lineWidth / 4, 0, 2 * Math.PI); // so that a dot shows
+    pen.moveTo(...halfway(stroke[k - 2] ?? bend));
     pen.quadraticCurveTo(bend.x * size, bend.y * size, ...halfway(point));
     pen.stroke();
   }
@@ -76,25 +82,27 @@ export class Paper {
     this.canvas.width = this.canvas.clientWidth * devicePixelRatio;
     this.canvas.height = this.canvas.clientHeight * devicePixelRatio;
     Object.assign(this.canvas.getContext("2d"), { lineCap: "round", strokeStyle: getComputedStyle(this.canvas).color });
-    this.points.forEach((_, k) => this.draw(k));
+    for (const stroke of withoutStrayTaps(this.strokes)) stroke.forEach((_, k) => this.draw(stroke, k));
   }
 
   clear() {
-    Object.assign(this, { points: [], stroke: 0, pointer: null, spent: false });
+    this.restore({ strokes: [], device: this.device });
+  }
+
+  // Takes the ink off the paper, which is free for the next signature at once.
+  take() {
+    const ink = { strokes: this.strokes, device: this.device, signature: this.signature() };
+    this.clear();
+    return ink;
+  }
+
+  restore({ strokes, device }) {
+    Object.assign(this, { strokes, device, pointer: null, spent: false });
     this.redraw();
     this.onChange();
   }
 
-  // y points up, time is in seconds, and a channel that never changed was not measured.
   signature() {
-    const column = (name, scale = 1, start = 0) => this.points.map((p) => +((p[name] - start) * scale).toFixed(4));
-    const varies = (name) => new Set(column(name)).size > 1;
-    const table = { x: column("x", 1000), y: column("y", -1000), time: column("time", 0.001, this.points[0].time) };
-    table.stroke = column("stroke");
-    if (this.device !== "mouse" && varies("pressure")) table.pressure = column("pressure");
-    if (varies("azimuth") || varies("altitude")) {
-      Object.assign(table, { azimuth: column("azimuth"), altitude: column("altitude") });
-    }
-    return table;
+    return asSignature(this.strokes, this.device);
   }
 }
