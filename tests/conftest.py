@@ -1,9 +1,12 @@
+import os
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
 import matplotlib
 import numpy as np
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from warpwise.cli import main
 
@@ -32,6 +35,28 @@ def command(capsys, tmp_path, monkeypatch):
         return Ran(stop.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if program is None and not os.environ.get("CI"):
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        expect.set_options(timeout=30_000)
+        yield playwright.chromium.launch(
+            executable_path=program, args=["--disable-frame-rate-limit"]
+        )  # Each event takes a frame.
+
+
+@pytest.fixture
+def page(chromium):
+    """A page on which a script's error fails the test."""
+    with chromium.new_context(has_touch=True) as context:
+        page, errors = context.new_page(), []
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+        assert not errors
 
 
 @pytest.fixture

@@ -2,34 +2,21 @@
 
 import http.client
 import json
+import mimetypes
 import os
-import re
-import shutil
-import subprocess
-import sys
-import time
-from contextlib import contextmanager
 
-import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from browser import enrol, serving, sign
+from playwright.sync_api import expect
 
 import warpwise as ww
+from warpwise.pad.app import create_app
 from warpwise.pad.guard import LARGEST_REQUEST, is_another_user
+from warpwise.pad.writers import Writers
 
 GENUINE, FORGED = ww.datasets.signatures()
 NAME = "<img src=x onerror=alert(1)>/../Zoë"
 TWO = [{key: values.tolist() for key, values in table.items()} for table in GENUINE[:2]]
-
-
-@contextmanager
-def serving(folder):
-    run = [sys.executable, "-m", "warpwise", "pad", "--no-browser", "--templates", folder]
-    with subprocess.Popen(run, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            yield int(re.search(r":(\d+)/", server.stdout.readline())[1])
-        finally:
-            server.terminate()
 
 
 @pytest.fixture(scope="module")
@@ -76,9 +63,9 @@ def test_other_accounts_are_told_apart(tmp_path):
 def test_names_stay_text_on_disk(pad, name):
     post, folder = pad
     assert name in post("save", {"name": name, "signatures": TWO})[1]["names"]
-    assert [file.name for file in folder.parent.iterdir()] == ["templates"] and len(list(folder.iterdir())) == 1
+    assert [file.name for file in folder.parent.iterdir()] == ["templates"] and len(list(folder.glob("[!.]*"))) == 1
     assert post("save", {"name": name.swapcase(), "signatures": TWO})[0] == 409
-    assert post("delete", {"name": name}) == (200, {"names": []})
+    assert post("delete", {"name": name})[1]["names"] == []
 
 
 @pytest.mark.parametrize(
@@ -89,45 +76,18 @@ def test_bad_requests_get_a_message(pad, body):
     assert status == 400 and answer["error"]
 
 
-@pytest.fixture
-def page():
-    browser = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if browser is None and not os.environ.get("CI"):
-        pytest.skip("Chromium is not installed")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=browser).new_page()
-        expect.set_options(timeout=30_000)
-        yield page
+def test_a_script_is_served_as_one_whatever_the_system_calls_it(tmp_path):
+    mimetypes.add_type("text/plain", ".js")
+    create_app(tmp_path, 8000)
+    assert mimetypes.guess_type("pad.js")[0] == "text/javascript"
 
 
-def sign(page, table, device="pen"):
-    """Draws a generated signature through the browser's own input, with its times and pressures."""
-    page.locator("#paper").scroll_into_view_if_needed()
-    box, session, start = page.locator("#paper").bounding_box(), page.context.new_cdp_session(page), time.time()
-    ink = np.c_[table["x"], -table["y"]]
-    ink = (ink - ink.min(0)) / np.ptp(ink[:, 0]) * 0.7 * box["width"] + [box["x"] + 30, box["y"] + 15]
-    down = np.r_[False, table["pressure"] > 0, False]
-    for k in np.flatnonzero(down[1:-1]):
-        kinds = ["mousePressed"] if not down[k] else ["mouseMoved"] * (k % 2) + ["mouseReleased"] * (not down[k + 2])
-        for kind in kinds:
-            event = {"type": kind, "x": ink[k, 0], "y": ink[k, 1], "button": "left", "buttons": 1, "clickCount": 1}
-            felt = {"pointerType": device, "timestamp": start + table["time"][k] / 1000}
-            if device == "pen":
-                felt |= {
-                    "force": min(table["pressure"][k] / 1200, 1),
-                    "tiltX": round(10 + 30 * k / len(ink)),
-                    "tiltY": 20,
-                }
-            session.send("Input.dispatchMouseEvent", event | felt)
-
-
-def enrol(page, name, tables, device="pen"):
-    page.fill("#name", name)
-    for count, table in enumerate(tables, 1):
-        sign(page, table, device)
-        page.click("#keep")
-        expect(page.locator("#references svg")).to_have_count(count)
-    page.click("#save")
+def test_a_template_is_built_once_for_as_long_as_its_file_is_the_same(tmp_path):
+    writers = Writers(tmp_path)
+    writers.save("a", ww.signatures.enroll(GENUINE[:3]), False)
+    assert writers.template("a") is writers.template("A")
+    writers.change("a", lambda template: template.without(0))
+    assert len(writers.template("a").references) == 2
 
 
 def test_enrol_verify_download_restart_and_delete(page, tmp_path, command):
@@ -150,7 +110,7 @@ def test_enrol_verify_download_restart_and_delete(page, tmp_path, command):
                 page.click(button)
             download.value.save_as(tmp_path / file)
 
-    (template,) = (tmp_path / "templates").iterdir()
+    (template,) = (tmp_path / "templates").glob("*.template")
     checked = ww.signatures.read(tmp_path / "checked.csv")
     assert checked.channels == ("pressure", "azimuth", "altitude") and checked.stroke.max() == 2
     assert checked.time[-1] == pytest.approx(GENUINE[6]["time"][-1] / 1000, abs=0.03)

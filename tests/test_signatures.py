@@ -1,6 +1,7 @@
 import json
 import os
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import naive
@@ -9,9 +10,11 @@ import pandas as pd
 import pytest
 
 import warpwise as ww
+from warpwise.cli.signatures import enroll as enroll_command
 from warpwise.core.arrays import resampled
 from warpwise.kernels.manhattan import manhattan_path
 from warpwise.signatures import Signature, enroll, equal_error_rate, load, read, threshold_for
+from warpwise.signatures.trace import trace_of
 
 KEPT = Path(__file__).parent / "templates"
 GENUINE, FORGED = ww.datasets.signatures(20)
@@ -69,6 +72,8 @@ def test_what_is_never_accepted(template, rng):
         ("lacks part", part(own, slice(len(own["x"]) // 2))),
         ("copy", first),
         ("copy", part(first, slice(5, -5))),
+        ("copy", part(first, slice(None, None, 2))),
+        ("copy", part(first, slice(1, None, 3))),
         ("copy", part(first, slice(15, None))),
         ("copy", first | {"time": 1.2 * first["time"], "x": 2 * first["x"] + rng.normal(0, 3, len(first["x"]))}),
     ]
@@ -102,9 +107,66 @@ def test_enrolment_advises_refuses_and_names():
 
 def test_later_signatures_are_taken_in_only_when_asked(template):
     drifted = [s | {"y": s["y"] + 500 * np.sin(s["time"] / 200)} for s in GENUINE[5:10]]
-    updated = template.with_threshold(2.5).updated(drifted[:4])
+    updated = template.with_threshold(2.5).updated(drifted[:4], insist=True)
     assert (len(template.references), len(updated.references), updated.threshold) == (5, 9, 2.5)
     assert updated.verify(drifted[4]).score < template.verify(drifted[4]).score - 1
+
+
+def test_an_addition_that_would_be_rejected_is_refused_unless_insisted_on(template):
+    stranger = [table | {"x": -table["x"]} for table in ww.datasets.signatures(seed=1)[0]]
+    with pytest.raises(ww.WarpwiseError, match=r"Reference 6 would be rejected.*Nothing was added"):
+        template.updated([GENUINE[6], stranger[0]])
+    for mixed in (template.updated(stranger[:2], insist=True), enroll([*GENUINE[:5], *stranger[:2]])):
+        assert mixed.aside == [5, 6] and not any(map(mixed.verify, stranger[2:]))
+    with pytest.raises(ww.WarpwiseError, match="identical"):
+        template.updated([part(GENUINE[0], slice(None, None, 2))], insist=True)
+
+
+def test_no_reference_drops_out_unasked():
+    many = ww.datasets.signatures(25)[0]
+    full = enroll(Signature(**table, name=f"folder/{k}.csv") for k, table in enumerate(many[:24]))
+    with pytest.raises(ww.WarpwiseError, match=r"holds 24\. First take 1 out"):
+        full.updated(many[24:])
+    fewer = full.with_threshold(2).without([0, "3.csv"])
+    assert [own.name for own in fewer.references[:3]] == [f"folder/{k}.csv" for k in (1, 2, 4)] and fewer.threshold == 2
+    for dropped, words in ((24, r"none of the references: 0 \(0.csv\)"), (range(23), "needs 2")):
+        with pytest.raises(ww.WarpwiseError, match=words):
+            full.without(dropped)
+
+
+def test_changes_at_once_lose_nothing(tmp_path):
+    files = [tmp_path / f"{k}.csv" for k in range(9)]
+    for file, table in zip(files, GENUINE):
+        pd.DataFrame(table).to_csv(file, index=False)
+    with ThreadPoolExecutor(3) as pool:
+        firsts = [pool.submit(enroll_command, tmp_path / "t", files[k : k + 3]) for k in (0, 3)]
+        assert sorted("exists" in str(own.exception()) for own in firsts) == [False, True]
+        list(pool.map(lambda file: enroll_command(tmp_path / "t", [file], add=True, insist=True), files[6:]))
+    assert len(load(tmp_path / "t").references) == 6
+
+
+def test_a_signature_of_two_minutes_is_traced_at_a_lower_rate():
+    def long(table):
+        rows = np.linspace(0, len(table["x"]) - 1, 11_800)
+        return Signature(*(np.interp(rows, np.arange(len(table["x"])), table[name]) for name in "xy"))
+
+    template = enroll(map(long, GENUINE[:3]))
+    assert len(template.neutral.down) <= 1501
+    assert template.verify(long(GENUINE[4])).details.timing[-1] == pytest.approx(118, abs=1)
+
+
+def test_a_pause_within_a_numbered_stroke_is_no_lift():
+    own = {name: GENUINE[0][name] for name in ("x", "y", "time")}
+    own["time"] = own["time"] + 120 * (np.arange(len(own["x"])) > 50)
+    assert not trace_of(Signature(**own), ()).down.all()
+    assert trace_of(Signature(**own, stroke=np.ones(len(own["x"]))), ()).down.all()
+
+
+def test_a_steady_tilt_can_be_judged(rng):
+    tilted = [own | {"azimuth": 1 + own["x"] / 1e4, "altitude": 1 - own["x"] / 1e5} for own in GENUINE[:6]]
+    template = enroll(tilted[:5])
+    steady = tilted[5] | {name: np.ones(len(tilted[5]["x"])) for name in ("azimuth", "altitude")}
+    assert "azimuth" in template.channels and np.isfinite(template.verify(steady).score)
 
 
 def test_thresholds(template):
@@ -125,11 +187,33 @@ def test_a_saved_template_is_private_and_scores_the_same(template, tmp_path):
     assert load(file).verify(FORGED[0]) == template.verify(FORGED[0], threshold=1.5)
 
 
-@pytest.mark.parametrize(("file", "verdicts"), json.loads((KEPT / "verdicts.json").read_text()).items())
-def test_every_released_format_opens_and_gives_the_same_verdicts(file, verdicts):
-    for name, expected in verdicts.items():
-        verdict = load(KEPT / file).verify(read(KEPT / f"{name}.csv"))
-        assert (verdict.accepted, verdict.score) == (expected["accepted"], pytest.approx(expected["score"], abs=1e-3))
+def with_header(source, file, change):
+    with zipfile.ZipFile(source) as old, zipfile.ZipFile(file, "w") as new:
+        for name in old.namelist():
+            content = old.read(name)
+            new.writestr(name, json.dumps(json.loads(content) | change) if name == "header.json" else content)
+
+
+@pytest.mark.parametrize("file", sorted(KEPT.glob("*.template")), ids=lambda file: file.name)
+def test_every_released_format_opens_whole_and_is_scored_afresh(file):
+    template, asked = load(file), [read(KEPT / f"{name}.csv") for name in ("genuine", "forged")]
+    with zipfile.ZipFile(file) as archive:
+        for k, reference in enumerate(template.references):
+            assert all(np.array_equal(np.load(archive.open(f"{k}/{c}.npy")), v) for c, v in reference.columns().items())
+        assert len(template.references) == len(json.loads(archive.read("header.json"))["references"])
+    afresh = enroll(template.references, method=template.method, threshold=template.threshold)
+    assert [template.verify(own) for own in asked] == [afresh.verify(own) for own in asked]
+    assert [template.verify(own).accepted for own in asked] == [True, False]
+
+
+def test_a_threshold_of_version_1_is_carried_over_stricter_and_only_once(tmp_path, command):
+    with_header(KEPT / "version1-default.template", tmp_path / "old", {"threshold": 4.0})
+    load(tmp_path / "old").save(tmp_path / "new")
+    for name in ("old", "new"):
+        template = load(tmp_path / name)
+        assert template.threshold == 2.5 and "Calibrate it again" in template.notes[-1]
+    assert "Calibrate it again" in command("verify", "old", KEPT / "genuine.csv").out
+    assert not any("Calibrate" in note for note in template.with_threshold(3).notes)
 
 
 def test_damaged_and_newer_templates_are_named(tmp_path):
@@ -139,12 +223,8 @@ def test_damaged_and_newer_templates_are_named(tmp_path):
         file.write_bytes(content)
         with pytest.raises(ww.WarpwiseError, match=r"bad\.template is damaged"):
             load(file)
-    for change, words in (({"version": 2}, "newer"), ({"method": "sts"}, "damaged"), ({"nu": None}, "damaged")):
-        with zipfile.ZipFile(source) as old, zipfile.ZipFile(file, "w") as new:
-            for name in old.namelist():
-                new.writestr(
-                    name, json.dumps(json.loads(old.read(name)) | change) if name == "header.json" else old.read(name)
-                )
+    for change, words in (({"version": 3}, "newer"), ({"method": "x"}, "damaged"), ({"threshold": "x"}, "damaged")):
+        with_header(source, file, change)
         with pytest.raises(ww.WarpwiseError, match=words):
             load(file)
 
@@ -190,6 +270,9 @@ def test_enrol_and_verify_from_the_command(command):
     assert "Five references are advised" in command(*enrol).out
     assert "--replace" in command(*enrol).err
     assert "4 references" in command("enroll", "d.csv", "--out", "t", "--add").out
+    assert "--insist" in command("enroll", "f.csv", "--out", "t", "--add").err
+    assert "4: f.csv" in command("enroll", "f.csv", "--out", "t", "--add", "--insist").out
+    assert "4 references" in command("enroll", "--remove", "f.csv", "--out", "t").out
     assert command("verify", "t", "e.csv").code == 0
     both = command("verify", "t", "e.csv", "f.csv", "a.csv", "--json", "--plot", "p.png")
     assert both.code == 1 and [v["accepted"] for v in json.loads(both.out)["verdicts"]] == [True, False, False]

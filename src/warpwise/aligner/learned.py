@@ -36,6 +36,7 @@ AT_CORNERS = 0.5  # of their score, which shared ends then need
 SURROGATES = 2
 RHYTHMIC = 0.65  # the autocorrelation at the period
 CLOSE = 0.95  # the correlation of a relation that is more than a likeness
+PLAINLY_CLOSE, FEW = 0.9, 3  # the same for a linear one between shared ends, and its channels
 TRENDING = 0.9  # the correlation with time
 CYCLE_ROUNDS = 3
 FIXED_PERCENT = 35  # Of the times. A relation can be real, and yet fix too few of them to within a time scale.
@@ -128,7 +129,8 @@ def verdict_of(solution: Solution, request: Request, run: Map) -> Verdict | Find
     problem, best = solution.problem, solution.best
     # Unrelated series of a few events each, such as two sentences, often have some stretches roughly alike.
     told = request.open is None or len(problem.prior.anchors)
-    roaming = not (told or best.correlations.max() > CLOSE)
+    plain = best.model.kind == "plain" and len(best.correlations) <= FEW and not problem.prior.open_ends
+    roaming = not (told or best.correlations.max() > (PLAINLY_CLOSE if plain else CLOSE))
     needed = max(
         (PLENTY if _both_trend(problem) else ENOUGH) * problem.evidence_factor,
         OVERWHELMING * _free_to_fall_into_step(problem),

@@ -36,14 +36,16 @@ def same_channels(x: Observed, y: Observed, request: Request, run: Map) -> SameC
     finding = Finding(None, SAME_CHANNELS, descending(take.relation.correlations), take.evidence, by_chance, True)
     verdict = Verdict(take.prior, take.steps, take.warp_with_misfit(), finding)
     numbers = min(own.weights.sum() for own in (x, y)) * x.values.shape[1]  # None is worth more than a nat.
-    enough = ENOUGH + OTHER_RATE * (take.steps.max() > 2 * take.steps.min())
-    beats_chance = min(take.evidence, numbers) > enough + CHANCE_MARGIN * (by_chance or 0)
+    other_rate = request.rate is None and take.steps.max() > 2 * take.steps.min()
+    beats_chance = min(take.evidence, numbers) > ENOUGH + OTHER_RATE * other_rate + CHANCE_MARGIN * (by_chance or 0)
     look_alike = mismatch(x.values, y.values, take) < LOOK_ALIKE
     if not (beats_chance or look_alike):
         return None
-    return SameChannels(
-        verdict.anywhere("cycle") if _cycle_unknown(take, request) else verdict, take.evidence, beats_chance, look_alike
-    )
+    if _cycle_unknown(take, request):
+        if other_rate and not look_alike:  # Any two rhythms match at some rate.
+            return None
+        verdict = verdict.anywhere("cycle")
+    return SameChannels(verdict, take.evidence, beats_chance, look_alike)
 
 
 def learned_near(a: View, b: View, same: Verdict, run: Map) -> float:

@@ -18,6 +18,7 @@ from warpwise.signatures.trace import Trace
 
 USUAL_REFERENCES = 5
 LOOSEST = 0.5  # References further apart than this earn no more leeway, or they would let strangers in.
+MOVEMENT = slice(2, None)  # The features but position, which guides the path, and drifts from week to week.
 STIFFNESS = 3.0  # of the neutral shape, for each feature
 
 # Widths of smoothing, in samples of 10 ms:
@@ -28,18 +29,18 @@ LEAST_DISTANCE, LEAST_RHYTHM, LEAST_SPREAD, LEAST_PACE = 1e-3, 0.01, 0.05, 0.1
 MOST_SLUGGISH = 1.5  # The log of a ratio. Any further off is rejected anyway.
 
 # The weights of `Dynamic.terms`: a logistic regression of forged against genuine, rounded. Each part's constant puts a
-# typical genuine signature at 0. benchmarks/signature_weights.py fits them again. Other weights or features move the
+# typical genuine signature near 0. benchmarks/signature_weights.py fits them again. Other weights or features move the
 # scores, so they need a new version of the template file, from which stored thresholds are carried over.
 SHAPE = {
-    "shape": 9.5,
-    "steady": 5.3,
-    "own_shape": -16.2,
-    "own_steady": -5.8,
-    "own_whole": 7.6,
-    "few": 1.6,
-    "constant": -3.6,
+    "shape": 8.2,
+    "steady": 5.8,
+    "own_shape": -13.5,
+    "own_steady": -4.0,
+    "own_whole": 4.5,
+    "few": 1.5,
+    "constant": -1.7,
 }
-TIMING = {"sluggish": 10.0, "rhythm": 1.0, "own_vigour": 1.5, "constant": 4.7}
+TIMING = {"sluggish": 9.9, "rhythm": 1.1, "own_vigour": 0.8, "constant": 3.5}
 
 
 def _nearest(distances: Array, among: int) -> Array:
@@ -79,7 +80,7 @@ class Dynamic:
         self._middle, self._pace = aligned.mean(0), _paces(self.timings).mean(0)
         self._turnover = np.mean([_turnover(trace) for trace in used.traces])
         # What a new genuine signature's gap from the middle would be, in part pooled over the whole shape.
-        gaps = gaussian_filter1d(np.abs(aligned - self._middle).sum(2).mean(0), GAP_WIDTH)
+        gaps = gaussian_filter1d(np.abs(aligned - self._middle)[..., MOVEMENT].sum(2).mean(0), GAP_WIDTH)
         self._usual_gaps = (gaps + gaps.mean()) / 2 * np.sqrt((count + 1) / (count - 1))
 
         nearest, steady = (_nearest(own.T, USUAL_REFERENCES - 1).mean() for own in used.mismatches)
@@ -100,7 +101,7 @@ class Dynamic:
         values, shrink = bounded(features(trace), self.shape)
         steady = np.array([mismatch(reference, values).steady for reference in self.references])
         times, aligned = self._on_shape(values)
-        gaps = np.abs(aligned - self._middle).sum(1)
+        gaps = np.abs(aligned - self._middle)[:, MOVEMENT].sum(1)
         pace = _paces(times * shrink) - self._pace
         terms = {
             "shape": np.log(gaps.mean()),

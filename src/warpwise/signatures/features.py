@@ -14,7 +14,7 @@ SIDE_STEP = 0.1  # the cost of a step off the diagonal, in standard deviations o
 TILT = 0.5  # the weight of the pen's two angles, where every other feature has 1
 STILL = 0.05  # Of the mean speed. A slower pen has no direction to speak of.
 WILD = 4  # standard deviations, at which a feature is clipped
-ACCELERATION_WIDTH, STROKE_WIDTH = 0.5, 3  # Of smoothing, in samples: to hide a tablet's rounding, and over a stroke.
+ACCELERATION_WIDTH, STROKE_WIDTH = 0.5, 6  # Of smoothing, in samples: to hide a tablet's rounding, and over a stroke.
 BEST_PERCENT = 25
 
 

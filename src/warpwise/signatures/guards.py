@@ -10,7 +10,7 @@ from warpwise.signatures.trace import Trace
 
 # Distances between outlines, in radii of the signature. The closest two genuine ones that we measured were at 0.013.
 REPLAY, IDENTICAL = 0.008, 0.003
-# A thinned copy cuts corners, but its points still lie on the line. Genuine points come no closer than 0.008.
+# A thinned copy cuts corners, but its points still lie on the line.
 ON_THE_LINE, WORTH_A_LOOK = 0.004, 0.06
 LINE_POINTS, MOST_POINTS, FITS = 4000, 300, 6
 PART, FLAT = 0.12, 0.2  # An end of the shape this long, passed at under this share of the usual pace, is missing.
