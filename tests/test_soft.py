@@ -39,7 +39,7 @@ def test_the_chosen_nu_follows_the_units(rng):
 
 def test_bad_requests_are_named():
     for nu in (-1, np.nan, "soft"):
-        with pytest.raises(ww.WarpwiseError, match="nu must"):
+        with pytest.raises(ww.WarpwiseError, match="`nu` must"):
             ww.soft_align([1, 2], [1, 2], nu=nu)
     with pytest.raises(ww.WarpwiseError, match="do without it"):
         _ = ww.soft_align(np.zeros(10**6), np.zeros(10**6), nu=1).probabilities
