@@ -15,7 +15,7 @@ from warpwise.core.signals import NOT_ZERO
 from warpwise.core.types import Array
 
 CELLS_AT_ONCE = 2e6  # relabellings times points
-ROUNDING = 1e-9  # of a statistic, within which two are equal
+ROUNDING = 1e-9  # Of a statistic, or of 1 if it is less. Within this, two are equal.
 LEAST_SPREAD = 1e-7  # Of the curves' size. Differences below it are rounding.
 LEAST_VARIANCE = 1e-3  # of all the groups' together, so that a group that happens not to vary does not count infinitely
 
@@ -74,7 +74,7 @@ def corrected_p(curves: Array, design: Design, relabellings: Array, size: Array 
         for part in parts:
             largest.append(statistic(part).max(1, initial=0))
             advance()
-    found = statistic(design.groups[None])[0] * (1 - ROUNDING)
+    found = statistic(design.groups[None])[0] * (1 - ROUNDING) - ROUNDING
     return 1 - np.searchsorted(np.sort(np.concatenate(largest)), found) / len(relabellings)
 
 
