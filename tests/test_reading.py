@@ -80,6 +80,15 @@ def test_files_as_people_save_them(read, form):
     assert np.array_equal(recording.values, TABLE)
 
 
+@pytest.mark.parametrize("form", FORMS)
+def test_a_long_file_is_read_in_parts_to_the_same_result(read, monkeypatch, form):
+    whole = read(FORMS[form])
+    monkeypatch.setattr("warpwise.io.text.BYTES_A_PART", 60)
+    monkeypatch.setattr("warpwise.io.text.SCANNED", 50)
+    in_parts = read(FORMS[form])
+    assert np.array_equal(in_parts.values, whole.values) and in_parts.summary() == whole.summary()
+
+
 def test_tables_without_names(read):
     assert np.array_equal(read(lines(LINES)).values, TABLE)
     assert np.array_equal(read(lines("40", LINES).replace(",", " ")).values, TABLE)
@@ -185,7 +194,9 @@ def test_an_uneven_clock_is_resampled(read):
     ],
     ids=range(22),
 )
-def test_faults_are_named(read, content, words):
+@pytest.mark.parametrize("bytes_a_part", [1, 1 << 20])
+def test_faults_are_named(read, monkeypatch, content, words, bytes_a_part):
+    monkeypatch.setattr("warpwise.io.text.BYTES_A_PART", bytes_a_part)
     with pytest.raises(ww.WarpwiseError, match=words):
         read(content)
 

@@ -54,7 +54,7 @@ class ColumnClock(Clock):
     @cached_property
     def ticks(self) -> int:
         """How often it moves."""
-        return int(np.count_nonzero(np.diff(self.times)))
+        return int(np.count_nonzero(self.times[1:] != self.times[:-1]))
 
     @cached_property
     def as_written(self) -> bool:
@@ -96,10 +96,13 @@ class ColumnClock(Clock):
 
     def require_order(self, blank_rows: Array | None, may_fall: bool) -> "ColumnClock":
         """With rows that hold only an event put between their neighbours, since their stamps come from elsewhere."""
-        seconds, steps = self.read.seconds, np.diff(self.times)
+        seconds, earlier, later = self.read.seconds, self.times[:-1], self.times[1:]
+        ups, downs = np.count_nonzero(later > earlier), np.count_nonzero(later < earlier)
+        if ups == len(later) and np.isfinite(seconds).all():
+            return self
         may_fall = may_fall or self.claim == Claim.AXIS or self.began is not None or self.kind == "dates"
-        direction = -1 if may_fall and np.sum(steps < 0) > np.sum(steps > 0) else 1
-        if blank_rows is not None and (direction * steps <= 0).any():
+        direction = -1 if may_fall and downs > ups else 1
+        if blank_rows is not None and (ups if direction > 0 else downs) < len(later):
             seconds = _without_strays(direction * self.times, blank_rows) * direction
             return ColumnClock(self.column, self.read._replace(seconds=seconds), self.claim).require_order(
                 None, may_fall
@@ -184,7 +187,7 @@ def as_clock(column: Column, first: bool, insisted: bool = False) -> ColumnClock
     if not insisted and (heading.signal or column.parsed[1] is not None or _is_plainly_a_signal(column.parsed[0])):
         return None
     values = np.asarray(column.numbers(EVENLY), float)
-    known = values[np.isfinite(values)]
+    known = values if (finite := np.isfinite(values)).all() else values[finite]
     if not len(known) or known.min() == known.max():
         return None
     claim = Claim.AXIS if heading.axis else Claim.TIME

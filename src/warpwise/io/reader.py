@@ -22,6 +22,7 @@ from warpwise.io.table import Column, Contents, Opening
 
 # A clock whose gaps would take more steps than both of these has a wild time in it.
 WILD_STEPS, WILD_TIMES_ROWS = 1_000_000, 100
+ROWS_AT_ONCE = 8192  # Columns are woven into rows in parts that stay in the cache.
 
 
 class Asked(NamedTuple):
@@ -124,9 +125,11 @@ def recording_of(contents: Contents, file: Path, asked: Asked) -> Recording:
 def _recording(roles: Roles, channels: list[Column], file: Path, wide: bool) -> Recording:
     if not wide:
         require_upright(len(roles.table), len(channels), str(file))
+    numbers = [column.numbers(", or name the column in `labels`") for column in channels]
     given = np.empty((len(roles.table), len(channels)))
-    for k, column in enumerate(channels):
-        given[:, k] = column.numbers(", or name the column in `labels`")
+    for first in range(0, len(given), ROWS_AT_ONCE):
+        rows = slice(first, first + ROWS_AT_ONCE)
+        np.stack([own[rows] for own in numbers], axis=1, out=given[rows])
     require_in_range(given, str(file), gaps=True)
     recording = Recording.of_checked(given, roles.clock, [column.name for column in channels], file.name)
     recording.named, recording.source = roles.table.named, TableSource(str(file), roles)

@@ -7,12 +7,13 @@ import warnings
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, pairwise, zip_longest
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from warpwise.core.errors import WarpwiseError
+from warpwise.core.parallel import Runner
 from warpwise.core.types import Array
 from warpwise.io import cells
 from warpwise.io.files import read_text
@@ -23,10 +24,14 @@ SEPARATORS = "\t;|,"
 USUALLY_MISSING = ["", "NaN", "nan", "NA"]
 EXACT = 2**53  # Floats hold every whole number up to this.
 HEAD, PADDED_WITHIN = 4096, 1 << 20  # bytes
+SCANNED = 1 << 16  # bytes at once, which stay in the cache
+BYTES_A_PART = 1 << 21
+NUMERALS = b"-./0123456789"  # Neighbours in ASCII. Most lines begin with one, and need no closer look.
 EMPTY_CELL = 4  # bytes, at the most, with its separator, quotes and a space
 LOOKED_AT = 200  # rows, in doubt between one column and two
 # Where spaces separate, these keep "# time" and "Time [s]" as one name each.
 _GLUED_HASH, _GLUED_UNIT = re.compile(r"^#\s*(?=\S)"), re.compile(r' +(?=[(\[][^\s"]*[)\]])')
+_FIRST_ROW = re.compile(rb"\n*.*\n?")
 _PADDED = re.compile(r"0\d+|\d{10}\.\d{8,}")  # A code keeps its zeros, and a stamp its nanoseconds, only as text.
 _ONLY_A_POINT = re.compile(r"(?:^|\0)-?(?:0|\d{4,})\.|\.(?:\d\d?(?:\0|$)|\d{4})")  # No thousands mark stands so.
 
@@ -167,25 +172,18 @@ class Text(Sheet):
         """The body without its empty rows and comments, and the number of each."""
         content, first = self.content, self._start_of(self._firsts.get(start, start))
         blank = (" \t\n" + self.separator + '"' * (width > 1)).encode()
-        text = np.frombuffer(content, np.uint8)
-        stops = np.flatnonzero(text[first:] == ord("\n")) + (first + 1)
-        starts, suspect = np.concatenate([[first], stops[:-1]]), np.zeros(256, bool)
-        suspect[[*blank, *b"#`"]] = True
-        lines = np.flatnonzero(suspect[text[starts]])
-        # A row of empty cells is short, and many tables begin every row with a quote or an empty cell.
-        lines = lines[(stops[lines] - starts[lines] <= EMPTY_CELL * (width + 2)) | (text[starts[lines]] == ord("#"))]
-        spans = {k: content[starts[k] : stops[k]] for k in lines.tolist()}
-        empty = {k for k, line in spans.items() if not line.strip(blank)}
-        comments = {k for k, line in spans.items() if re.match(COMMENT.encode(), line)}
-        last = next(
-            k for k in range(len(stops) - 1, -2, -1) if k not in empty
-        )  # Those at the end are not worth a note.
-        if dropped := sorted(k for k in empty | comments if len(spans[k]) > 1):
-            kept = zip([first, *stops[dropped]], [*starts[dropped], len(content)])
+        spans = list(_lines_led_by(content, first, blank + b"#`", EMPTY_CELL * (width + 2)))
+        empty = [(a, b) for a, b in spans if not content[a:b].strip(blank)]
+        comments = [(a, b) for a, b in spans if re.match(COMMENT.encode(), content[a:b])]
+        dropped, end = sorted((a, b) for a, b in empty + comments if b - a > 1), len(content)
+        while empty and empty[-1][1] == end:  # Those at the end are not worth a note.
+            end = empty.pop()[0]
+        if dropped:
+            kept = zip([first, *(b for _, b in dropped)], [*(a for a, _ in dropped), len(content)])
             content, first = b"".join(memoryview(content)[a:b] for a, b in kept), 0
         stream = io.BytesIO(content)
         stream.seek(first)
-        return stream, sum(k < last for k in empty), len(comments)
+        return stream, len(empty), len(comments)
 
     def _columns(self, content: io.BytesIO, width: int, texts: set[int], options: dict) -> list[Array]:
         first = content.tell()
@@ -194,7 +192,7 @@ class Text(Sheet):
             options = options | {"dtype": dict.fromkeys(texts, object), "na_values": absent}
         try:
             with warnings.catch_warnings(action="ignore"):  # A column of mixed types is read again, as text.
-                table = pd.read_csv(
+                table = _parsed(
                     content,
                     sep=r"\s+" if self.separator == " " else self.separator,
                     header=None,
@@ -222,6 +220,41 @@ class Text(Sheet):
                 if len(row) <= last:
                     what = f"has {len(row)} cells where the table has {len(columns)}"
                     raise WarpwiseError(f"{self.place(k)} {what}. Mend that line.")
+
+
+def _lines_led_by(content: bytes, first: int, marks: bytes, longest: int) -> Iterator[tuple[int, int]]:
+    """Where those start and stop that begin with one of the marks, and are short or may be comments.
+
+    A row of empty cells is short, and many tables begin every row with a quote or an empty cell.
+    """
+    while first < len(content):
+        stop = content.find(b"\n", first + SCANNED) + 1 or len(content)
+        text = np.frombuffer(content, np.uint8, stop - first, first)
+        begins = np.r_[True, text[:-1] == ord("\n")]
+        if (begins & (text - np.uint8(NUMERALS[0]) > NUMERALS[-1] - NUMERALS[0])).any():
+            starts = np.flatnonzero(begins)
+            stops, leads = np.r_[starts[1:], len(text)], text[starts]
+            wanted = np.isin(leads, list(marks)) & ((stops - starts <= longest) | (leads == ord("#")))
+            yield from zip((first + starts[wanted]).tolist(), (first + stops[wanted]).tolist())
+        first = stop
+
+
+def _parsed(content: io.BytesIO, **options: Any) -> pd.DataFrame:
+    """From where the stream stands. A long body is parsed on every core, if no quote can hide a line's end."""
+    whole, first = content.getvalue(), content.tell()
+    if len(whole) - first < 2 * BYTES_A_PART or whole.find(b'"', first) >= 0:
+        return pd.read_csv(content, **options)
+    head = _FIRST_ROW.match(whole, first)
+    assert head is not None
+    cuts = [whole.index(b"\n", at) + 1 for at in range(head.end(), len(whole), BYTES_A_PART)[1:-1]]
+
+    def part(start: int, stop: int) -> pd.DataFrame:
+        # pandas takes the width of a table from its first row, so every part begins with the same one.
+        table = pd.read_csv(io.BytesIO(head[0] + memoryview(whole)[start:stop]), **options)
+        return table if start == head.end() else table[1:]
+
+    with Runner(None) as runner:
+        return pd.concat(runner.map(part, pairwise([head.end(), *cuts, len(whole)])), ignore_index=True)
 
 
 def _split(lines: Iterator[str], separator: str) -> tuple[Row, int]:
