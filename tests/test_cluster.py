@@ -8,7 +8,7 @@ import pytest
 from distributed import Client
 
 import warpwise as ww
-from warpwise.collection import blocks
+from warpwise.collection import task
 
 SERIES = ww.datasets.gait_cycles(150)
 
@@ -44,7 +44,7 @@ def test_the_commands_take_a_scheduler(client, command):
 
 
 def test_a_worker_may_die_mid_run(client, tmp_path, monkeypatch):
-    expected, died, work = ww.pairwise(SERIES), tmp_path / "died", blocks.distances
+    expected, died, work = ww.pairwise(SERIES), tmp_path / "died", task.distances
 
     def fatal_once(a, b, *options):
         if a.starts[-1] != b.starts[-1] and not died.exists():

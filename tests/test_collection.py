@@ -13,7 +13,8 @@ import pytest
 
 import warpwise as ww
 from warpwise.alignment.paths import distance_along, uniform_path
-from warpwise.collection import blocks
+from warpwise.collection import task
+from warpwise.methods import STEPS
 
 
 def walks(rng, count, lengths=(1, 30), channels=2):
@@ -31,7 +32,7 @@ def test_pairwise_and_search_equal_pair_by_pair(rng, monkeypatch, channels, band
     assert ww.pairwise(queries, database, band=band) == pytest.approx(slow)
     assert ww.pairwise(queries + database, band=band)[:12, 12:] == pytest.approx(slow)
     for cells in (5e8, 2e4):
-        monkeypatch.setattr(blocks, "CELLS_A_JOB", cells)
+        monkeypatch.setattr(task, "CELLS_A_JOB", cells)
         for k in (1, 7, 500):
             found = ww.search(queries, database, k=k, band=band)
             assert found.distances == pytest.approx(np.sort(slow, 1)[:, :k])
@@ -93,7 +94,7 @@ def test_threads_survive_a_fork_and_a_callers_pool(rng):
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 def test_ctrl_c_leaves_most_of_the_work_undone(rng, monkeypatch):
-    started, interrupted, work = [], threading.Event(), blocks.distances
+    started, interrupted, work = [], threading.Event(), task.distances
 
     def counted(*job):
         started.append(job)
@@ -137,3 +138,76 @@ def test_the_command_searches_folders_and_ts_files(command, rng):
     assert [match["match_class"] for match in matches] == ["up", "down", "down", "up"]
     Path("a.ts").write_text("@data\n0,1,2\n2,?,0\n")
     assert "a.ts#1: filled 1 missing" in command("search", "a.ts", "a.ts").out
+
+
+@pytest.mark.parametrize("ending", ["csv", "txt", "xlsx", "parquet"])
+@pytest.mark.parametrize("k", [1, 3])
+def test_matches_written_into_the_database_do_not_become_a_series(command, rng, ending, k):
+    Path("held").mkdir()
+    for name, series in enumerate(walks(rng, 4, (20, 30))):
+        pd.DataFrame(series, columns=["a", "b"]).to_csv(f"held/{name}.csv", index=False)
+    assert command("find", "held/1.csv", "held/1.csv", "--out", f"held/places.{ending}").code == 0
+    runs = [command("search", "held/1.csv", "held", "-k", k, "--out", f"held/o.{ending}", "--json") for _ in range(2)]
+    first, second = (json.loads(ran.out) for ran in runs)
+    assert first["matches"] == second["matches"] and second["database"] == 4
+    assert "is an input" in command("search", "held/1.csv", "held", "--out", "held/2.csv").err
+    assert "table of matches" in command("search", f"held/o.{ending}", "held").err
+
+
+@pytest.mark.parametrize("cost", ["sqeuclidean", "euclidean", "cosine"])
+def test_search_is_exact_under_other_costs_and_steps(rng, cost):
+    for run in range(10):
+        lengths, channels = [(8, 25), (17, 18)][run % 2], [2, 1 + (cost == "cosine"), 7][run % 3]
+        queries, database = walks(rng, 2, lengths, channels), walks(rng, 45, lengths, channels)
+        options = {"band": [None, 2][run // 5], "penalty": 0.4 * (run % 3), "steps": STEPS[run % 5]}
+        slow = np.array([[naive.least_by_moves(naive.costs(q, s, cost), **options) for s in database] for q in queries])
+        slow = np.sqrt(slow) if cost == "sqeuclidean" else slow
+        assert ww.pairwise(queries, database, cost=cost, **options) == pytest.approx(slow)
+        for k in (2, 45):
+            found = ww.search(queries, database, k=k, cost=cost, **options)
+            assert np.array_equal(found.indices, slow.argsort(1, kind="stable")[:, :k])
+    with pytest.raises(ww.WarpwiseError, match="ctw takes no `cost`"):
+        ww.pairwise(queries, method="ctw", penalty=1)
+
+
+@pytest.mark.parametrize("channels", [1, 2, 6])
+@pytest.mark.parametrize("options", [{}, {"band": 2}, {"penalty": 0.1}, {"standardise": "each"}], ids=str)
+def test_ties_go_by_index_whatever_k_is(rng, monkeypatch, channels, options):
+    monkeypatch.setattr(task, "CELLS_A_JOB", 2e4)
+    kinds, which = walks(rng, 9, (9, 20), channels), rng.integers(9, size=150)
+    queries, database = walks(rng, 3, (9, 20), channels), [kinds[k] for k in which]
+    expected = ww.pairwise(queries, kinds, **options)[:, which].argsort(1, kind="stable")
+    for k in (1, 2, 5, 40, 150):
+        assert np.array_equal(ww.search(queries, database, k=k, **options).indices, expected[:, :k])
+    assert ww.search([[0, 1]], [[0, 0, 1, 1], [0, 1], [0, 0, 1]], k=1).indices == 0
+
+
+def test_other_libraries_arrays(rng):
+    series, padded = walks(rng, 5, (9, 20)), np.full((5, 22, 2), np.nan)
+    for own, row in zip(series, padded):
+        row[: len(own)] = own
+    assert np.array_equal(ww.pairwise(padded), ww.pairwise(series))
+    assert np.array_equal(ww.separate(padded).shape, ww.separate(series).shape)
+    padded[3, 2] = np.nan
+    with pytest.raises(ww.WarpwiseError, match=r"\[3\] has NaN at sample 2"):
+        ww.pairwise(padded)
+    channels_first = rng.normal(size=(5, 6, 100))
+    for job in (ww.pairwise, ww.separate):
+        with pytest.raises(ww.WarpwiseError, match="aeon"):
+            job(channels_first)
+    assert np.array_equal(ww.pairwise(ww.wide(channels_first)), ww.pairwise(iter(channels_first)))
+
+
+def test_the_commands_take_costs_and_steps(command, rng):
+    Path("held").mkdir()
+    series = [rng.normal(size=(n, 2)).round(3) for n in (20, 25, 70)]
+    for name, own in enumerate(series):
+        pd.DataFrame(own, columns=["a", "b"]).to_csv(f"held/{name}.csv", index=False)
+    flags = "--cost", "Euclidean", "--penalty", 0.5, "--steps", "symmetricp1"
+    expected = pytest.approx(ww.dtw_distance(*series[:2], cost="euclidean", penalty=0.5, steps="symmetricP1"))
+    matches = json.loads(command("search", "held/0.csv", "held", *flags, "--json").out)["matches"]
+    assert [match["distance"] for match in matches] == [0, expected]
+    aligned = command("align", "held/0.csv", "held/1.csv", "--method", "dtw", *flags, "--json")
+    assert json.loads(aligned.out)["distance"] == expected
+    assert "Choose other --steps" in command("align", "held/0.csv", "held/2.csv", "--method", "dtw", *flags).err
+    assert "--cost does not go with" in command("align", "held/0.csv", "held/1.csv", *flags).err

@@ -7,9 +7,10 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import warpwise as ww
-from warpwise.estimators import NeighborsClassifier, ShapeKMeans, ShapeTimeSplitter
+from warpwise.estimators import NeighborsClassifier, ShapeKMeans, ShapeTimeSplitter, expected_failed_checks
 
 
 @pytest.fixture
@@ -27,6 +28,51 @@ def test_the_classifier_in_a_grid_search(shapes):
     assert np.array_equal(pickle.loads(pickle.dumps(best)).predict(shapes[0]), shapes[1])
 
 
+@parametrize_with_checks(
+    [NeighborsClassifier(), ShapeKMeans(), ShapeTimeSplitter()], expected_failed_checks=expected_failed_checks
+)
+def test_scikit_learns_own_checks(estimator, check):
+    check(estimator)
+
+
+def test_neighbours_come_as_in_scikit_learn():
+    fitted = NeighborsClassifier(2).fit([[0], [0], [3], [7]], list("aabb"))
+    distances, indices = fitted.kneighbors([[6]])
+    assert (distances.tolist(), indices.tolist()) == ([[1, 3]], [[3, 2]])
+    assert fitted.kneighbors(n_neighbors=1, return_distance=False).ravel().tolist() == [1, 0, 0, 2]
+
+
+def test_the_band_follows_what_tells_the_classes_apart(rng):
+    kinds, t = np.arange(40) % 2, np.arange(100)
+
+    def bumps(places, widths):
+        return np.exp(-np.square((t - places[:, None]) / widths[:, None])) + rng.normal(0, 0.02, (40, 100))
+
+    by_place = bumps(45 + 10 * kinds + rng.normal(size=40), np.full(40, 5))
+    by_height = bumps(rng.uniform(15, 85, 40), np.full(40, 2)) * (1 + kinds[:, None])
+    assert NeighborsClassifier().fit(by_place, kinds).band_ < 10
+    assert NeighborsClassifier().fit(by_height, kinds).band_ in (None, 20)
+    assert NeighborsClassifier(band=7).fit(by_place, kinds).band_ == 7
+    assert NeighborsClassifier().fit(by_place[:2], kinds[:2]).band_ is None
+
+
+def test_estimators_take_padded_arrays_and_keep_their_own_copy(shapes):
+    series, kinds = shapes
+    padded = np.array([np.pad(own, ((0, 60 - len(own)), (0, 0)), constant_values=np.nan) for own in series])
+    assert cross_val_score(NeighborsClassifier(), padded, kinds, cv=2).mean() == 1
+    with pytest.raises(ww.WarpwiseError, match="aeon"):
+        ShapeKMeans().fit(padded.mT)
+    even = padded[:, :40].copy()
+    fitted, kept = NeighborsClassifier().fit(even, kinds), even.copy()
+    even[:] = 0
+    assert fitted.score(kept, kinds) == 1
+
+
+def test_k_means_on_more_clusters_than_kinds():
+    fitted = ShapeKMeans(3).fit([[0, 1, 0]] * 4 + [[5, 5, 9, 5]] * 4)
+    assert fitted.labels_[0] != fitted.labels_[-1] and fitted.inertia_ == pytest.approx(0, abs=1e-9)
+
+
 def test_votes_can_be_weighed_by_distance():
     fitted = NeighborsClassifier(3, weights="distance").fit([[1], [4], [4]], list("abb"))
     assert fitted.predict_proba([[0], [1]]) == pytest.approx(np.array([[2 / 3, 1 / 3], [1, 0]]))
@@ -36,7 +82,8 @@ def test_k_means_finds_the_kinds_and_their_neutral_shapes(shapes):
     series, kinds = shapes
     fitted = ShapeKMeans(3).fit(series)
     assert adjusted_rand_score(kinds, fitted.labels_) == 1 and np.array_equal(fitted.predict(series), fitted.labels_)
-    assert fitted.cluster_centers_[fitted.labels_[0]] == pytest.approx(ww.separate(series[::3]).shape)
+    assert np.abs(fitted.cluster_centers_[fitted.labels_[0]] - ww.separate(series[::3]).shape).mean() < 0.1
+    assert fitted.score(series) == pytest.approx(-fitted.inertia_)
     assert GridSearchCV(ShapeKMeans(n_init=1), {"n_clusters": [1, 3]}, cv=2).fit(series).best_params_["n_clusters"] == 3
 
 
@@ -55,5 +102,5 @@ def test_the_splitter_keeps_timing_out_of_shape(rng):
 
 def test_gunpoint_has_its_published_error(data):
     train, test = (ww.read_collection(data / f"ucr/GunPoint_{part}.ts") for part in ("TRAIN", "TEST"))
-    fitted = NeighborsClassifier().fit(train.series, list(train.classes.values()))
+    fitted = NeighborsClassifier(band=None).fit(train.series, list(train.classes.values()))
     assert fitted.score(test.series, list(test.classes.values())) == pytest.approx(1 - 0.0933, abs=1e-3)

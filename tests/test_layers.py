@@ -3,7 +3,7 @@ from pathlib import Path
 
 import warpwise
 
-LAYERS = """__main__ __init__ cli pad signatures estimators datasets collection comparison separation synchronise
+LAYERS = """__main__ __init__ cli pad signatures estimators torch datasets collection comparison separation synchronise
 methods aligner clocks published"""
 ORDER = [*LAYERS.split(), "elastic", "alignment", "plots", "io", "core", "kernels"]
 

@@ -8,4 +8,4 @@ import lazy_loader
 __version__ = "0.2.0"
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-__all__.remove("estimators")  # It needs an extra, which `import *` must do without.
+__all__ = [name for name in __all__ if name not in ("estimators", "torch")]  # `import *` must do without extras.

@@ -1,9 +1,12 @@
 from . import datasets as datasets
 from . import estimators as estimators
 from . import signatures as signatures
+from . import torch as torch
 from .aligner.api import align as align
 from .alignment.paths import alignment_error as alignment_error
 from .alignment.result import Alignment as Alignment
+from .collection.find import find as find
+from .collection.matches import Matches as Matches
 from .collection.pairwise import pairwise as pairwise
 from .collection.search import Neighbours as Neighbours
 from .collection.search import search as search
@@ -16,6 +19,7 @@ from .core.series import wide as wide
 from .core.timemap import TimeMap as TimeMap
 from .elastic.dtw import dtw as dtw
 from .elastic.dtw import dtw_distance as dtw_distance
+from .elastic.matrix import dtw_of_costs as dtw_of_costs
 from .elastic.soft import SoftAlignment as SoftAlignment
 from .elastic.soft import soft_align as soft_align
 from .io.collection import read_collection as read_collection

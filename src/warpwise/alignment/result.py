@@ -156,9 +156,18 @@ class Alignment:
 
     @property
     def distance(self) -> float:
-        """The Euclidean distance along the path. It needs equal numbers of channels."""
+        """Along the path: Euclidean, unless `dtw` was given another cost. It needs equal numbers of channels."""
         require_same_channels(self.x, self.y, "a distance")
         return distance_along(self.x, self.y, self.path)
+
+    @property
+    def normalised_distance(self) -> float:
+        """As `distance`, from the mean cost in place of the sum, so that it does not grow with length.
+
+        The mean is over the path's cells. With steps that count a diagonal one twice, it is over the matched samples of
+        both series, as in dtw-python.
+        """
+        return self.distance / len(self.path) ** 0.5
 
     @cached_property
     def time_map(self) -> TimeMap:

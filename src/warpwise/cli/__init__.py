@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import warpwise
-from warpwise.cli import align, compare, demo, info, pad, search, separate, signatures, sync
+from warpwise.cli import align, compare, demo, find, info, pad, search, separate, signatures, sync
 from warpwise.cli.report import as_flags, printable
 from warpwise.core.errors import WarpwiseError
 
@@ -21,6 +21,7 @@ for command in (
     separate.separate,
     compare.compare,
     search.search,
+    find.find,
     signatures.enroll,
     signatures.verify,
     signatures.evaluate,

@@ -10,11 +10,14 @@ import typer
 
 from warpwise.cli.report import (
     Band,
+    Cost,
     Json,
     KeepArea,
     Labels,
     Method,
+    Penalty,
     Plot,
+    Steps,
     Wide,
     Workers,
     as_flags,
@@ -60,6 +63,9 @@ def align(
         list[str] | None, typer.Option(help="The same, as times on each file's clock.", metavar="T,U")
     ] = None,
     band: Band = None,
+    cost: Cost = None,
+    penalty: Penalty = None,
+    steps: Steps = None,
     keep_area: KeepArea = False,
     wide: Wide = False,
     workers: Workers = None,
@@ -82,7 +88,8 @@ def align(
         raise WarpwiseError(
             "--shared-ends cannot go with --open-ends or --rigid. Give one, or none to let the data decide."
         )
-    asked = {"band": band, "anchors": anchor or anchor_time, "rigid": rigid or None, "workers": workers}
+    asked: dict[str, object] = {"band": band, "cost": cost, "penalty": penalty, "steps": steps}
+    asked |= {"anchors": anchor or anchor_time, "rigid": rigid or None, "workers": workers}
     if open_ends or (shared_ends and "open_ends" in METHODS[method].options):  # The other methods always share them.
         asked["open_ends"] = open_ends
     options: dict[str, object] = {name: value for name, value in asked.items() if value is not None}

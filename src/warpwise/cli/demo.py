@@ -10,6 +10,7 @@ import typer
 
 from warpwise.cli.align import align
 from warpwise.cli.compare import compare
+from warpwise.cli.find import find
 from warpwise.cli.separate import separate
 from warpwise.cli.signatures import Rejected, enroll, verify
 from warpwise.cli.sync import sync
@@ -26,6 +27,7 @@ def demo(
     _align(folder)
     _separate(folder)
     _compare(folder)
+    _find(folder)
     _verify(folder)
     print(f"\nThe files and pictures are in {folder}")
 
@@ -133,6 +135,20 @@ def _compare(folder: Path) -> None:
     folders = [folder / group for group in groups]
     _show("A stride from each of twelve controls and twelve patients:", "compare", *folders, "--plot", plot)
     compare(folders, plot=plot)
+
+
+def _find(folder: Path) -> None:
+    import numpy as np
+
+    from warpwise.core.writing import write_all
+    from warpwise.datasets import gait_cycles
+    from warpwise.io.export import table_writer
+
+    pattern, walk, plot = folder / "strides" / "stride4.csv", folder / "long-walk.csv", folder / "found.png"
+    knee, hip = np.vstack([stride for seed in (1, 2) for stride in gait_cycles(15, seed=seed)]).T.round(1)
+    write_all({walk: table_writer({"time [s]": np.arange(len(knee)) / 100, "knee": knee, "hip": hip})})
+    _show("The stride with the stiff knee, looked for in a walk that has two:", "find", pattern, walk, "--plot", plot)
+    find(str(pattern), str(walk), plot=plot)
 
 
 def _verify(folder: Path) -> None:

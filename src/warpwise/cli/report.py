@@ -9,9 +9,11 @@ from typing import Annotated, Any
 
 import typer
 
-from warpwise.methods import METHODS
+from warpwise.methods import COSTS, METHODS, STEPS
 
 Method = StrEnum("Method", list(METHODS))  # type: ignore[misc]
+CostName = StrEnum("CostName", COSTS)  # type: ignore[misc]
+StepsName = StrEnum("StepsName", {name: name for name in STEPS})  # type: ignore[misc]
 Summary = dict[str, Any]
 
 Json = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
@@ -26,11 +28,16 @@ Length = Annotated[int | None, typer.Option(help="Give results at so many sample
 KeepArea = Annotated[bool, typer.Option("--keep-area", help="Scale carried values so that each peak keeps its area.")]
 Workers = Annotated[int | None, typer.Option(min=1, help="The number of threads. By default, one for each core.")]
 Band = Annotated[int | None, typer.Option(min=0, help="Keep within this many samples of the uniform stretch.")]
+Cost = Annotated[CostName | None, typer.Option(case_sensitive=False, help="For dtw: by default, sqeuclidean.")]
+Penalty = Annotated[float | None, typer.Option(min=0, help="For dtw: what each step that is not diagonal costs.")]
+Steps = Annotated[
+    StepsName | None, typer.Option(case_sensitive=False, help="For dtw: by default symmetric1. P limits the slope.")
+]
 
 
 # The library's messages give its arguments in backticks.
 _ALIKE = ["columns", "labels", "clock", "rate", "wide", "nu", "band", "rigid", "threshold", "references"]
-_ALIKE += ["length", "reference", "permutations"]
+_ALIKE += ["length", "reference", "permutations", "cost", "penalty", "steps"]
 FLAGS = {name: f"--{name}" for name in _ALIKE} | {
     "anchors": "--anchor",
     "events": "--cut-at",

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from warpwise.collection.blocks import as_task, by_length, distances, packed
+from warpwise.collection.task import Measure, Task, as_task, by_length, distances
 from warpwise.core.memory import require_memory
 from warpwise.core.parallel import Runner
 from warpwise.core.progress import progress
 from warpwise.core.types import Array, CollectionLike, ExecutorLike
+from warpwise.elastic.rules import Charges
 from warpwise.kernels.lanes import LANES
 
 
@@ -16,11 +17,14 @@ def pairwise(
     *,
     method: str = "dtw",
     band: int | None = None,
+    cost: str = "sqeuclidean",
+    penalty: float = 0.0,
+    steps: str = "symmetric1",
     standardise: bool | str = False,
     workers: int | None = None,
     executor: ExecutorLike | None = None,
 ) -> Array:
-    """Measure the distance from each series to each other: the Euclidean distance along the method's path.
+    """Measure the distance from each series to each other, along the method's path.
 
     Parameters
     ----------
@@ -32,6 +36,8 @@ def pairwise(
         Whose path, from corner to corner, to measure along.
     band : int, optional
         Keep the path within this many samples of the stretched diagonal.
+    cost, penalty, steps
+        As for `dtw`, and only for that method. A pair that the steps leave no path for is infinitely far apart.
     standardise : bool or "each"
         True weighs channels alike, by their spread over `other`. "each" brings every channel of every series to mean 0
         and standard deviation 1.
@@ -55,8 +61,13 @@ def pairwise(
     >>> pairwise([[0, 0, 1], [0, 1], [3, 5]]).round(1).tolist()
     [[0.0, 0.0, 5.8], [0.0, 0.0, 5.0], [5.8, 5.0, 0.0]]
     """
-    own = other is None
-    task = as_task({"collection": collection} | ({} if other is None else {"other": other}), method, band, standardise)
+    collections = {"collection": collection} | ({} if other is None else {"other": other})
+    measure = Measure.of(method, band, Charges.of(cost, penalty, steps))
+    return all_distances(as_task(collections, measure, standardise), workers, executor)
+
+
+def all_distances(task: Task, workers: int | None, executor: ExecutorLike | None = None) -> Array:
+    own = task.first is task.second
     n, m = len(task.first), len(task.second)
     require_memory(8 * n * m, f"A matrix of {n:,} by {m:,} distances", "search finds the nearest without holding it.")
     # The blocks do not depend on the number of workers, and so neither does the last digit of any result.
@@ -68,9 +79,9 @@ def pairwise(
 
     matrix = np.empty((n, m))
     with Runner(workers, executor) as runner, progress("Comparing", len(tiles)) as advance:
-        across = [runner.share(packed(task.second, members)) for members in columns]
-        down = across if own else [runner.share(packed(task.first, members)) for members in rows]
-        jobs = ((down[a], across[b], task.method, task.band, own and a == b) for a, b in tiles)
+        across = [runner.share(task.second.part(members)) for members in columns]
+        down = across if own else [runner.share(task.first.part(members)) for members in rows]
+        jobs = ((down[a], across[b], task.measure, own and a == b) for a, b in tiles)
         for (a, b), found in zip(tiles, runner.map(distances, jobs)):
             if own and a == b:
                 found = np.tril(found, -1) + np.tril(found, -1).T

@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warpwise.collection.blocks import as_task, by_length, nearest, packed
+from warpwise.collection.task import Measure, Task, as_task, by_length, nearest
 from warpwise.core.memory import require_memory
 from warpwise.core.parallel import Runner
 from warpwise.core.progress import progress
 from warpwise.core.series import as_count
 from warpwise.core.types import Array, CollectionLike, ExecutorLike
+from warpwise.elastic.rules import Charges
 
 BLOCK_BYTES = 4e6
 
@@ -35,6 +36,9 @@ def search(
     k: int = 10,
     method: str = "dtw",
     band: int | None = None,
+    cost: str = "sqeuclidean",
+    penalty: float = 0.0,
+    steps: str = "symmetric1",
     standardise: bool | str = False,
     workers: int | None = None,
     executor: ExecutorLike | None = None,
@@ -51,6 +55,8 @@ def search(
         Whose path, from corner to corner, to measure along.
     band : int, optional
         Keep the path within this many samples of the stretched diagonal.
+    cost, penalty, steps
+        As for `dtw`, and only for that method. A pair that the steps leave no path for is infinitely far apart.
     standardise : bool or "each"
         True weighs channels alike, by their spread over the database. "each" brings every channel of every series
         to mean 0 and standard deviation 1.
@@ -73,28 +79,42 @@ def search(
     >>> search([[0, 4, 4]], [[9, 9], [0, 0, 4], [1, 4]], k=2).indices.tolist()
     [[1, 2]]
     """
-    task = as_task({"queries": queries, "database": database}, method, band, standardise)
+    measure = Measure.of(method, band, Charges.of(cost, penalty, steps))
+    return nearest_in(as_task({"queries": queries, "database": database}, measure, standardise), k, workers, executor)
+
+
+def nearest_in(task: Task, k: int, workers: int | None, executor: ExecutorLike | None = None) -> Neighbours:
     n, m = len(task.first), len(task.second)
     k = min(as_count(k, "k", 1), m)
     require_memory(16 * n * k, f"{k:,} neighbours for each of {n:,} queries", "Ask for fewer.")
     # The larger a block of the database, the better the first candidates that its bounds pick out.
     pairs = 4 * task.pairs_a_job()
-    columns = by_length(task.second, min(pairs, BLOCK_BYTES / np.mean([s.nbytes for s in task.second]), 4096))
+    columns = by_length(task.second, min(pairs, BLOCK_BYTES * m / task.second.values.nbytes, 4096))
     rows = by_length(task.first, min(pairs / len(columns[0]), n * len(columns) / 8, 256))
 
     indices, distances = np.full((n, k), m), np.full((n, k), np.inf)
     with Runner(workers, executor) as runner, progress("Searching", len(rows) * len(columns)) as advance:
-        down = [runner.share(packed(task.first, members)) for members in rows]
-        across = (runner.share(packed(task.second, members)) for members in columns)
+        down = [runner.share(task.first.part(members)) for members in rows]
+        across = (runner.share(task.second.part(members)) for members in columns)
         # Each job starts from the k-th distances found by the time that it is sent.
         jobs = (
-            (own, block, task.method, task.band, k, distances[members, -1])
+            (own, block, task.measure, k, distances[members, -1])
             for block in across
             for own, members in zip(down, rows)
         )
-        for (others, members), (order, found) in zip(product(columns, rows), runner.map(nearest, jobs)):
-            both = np.c_[indices[members], others[order]], np.c_[distances[members], found]
-            best = np.lexsort(both)[:, :k]
-            indices[members], distances[members] = (np.take_along_axis(part, best, 1) for part in both)
+        for (others, members), (asker, other, found) in zip(product(columns, rows), runner.map(nearest, jobs)):
+            if len(found):
+                so_far = Neighbours(indices[members], distances[members])
+                indices[members], distances[members] = _merged(so_far, asker, others[other], found)
             advance()
     return Neighbours(indices, distances)
+
+
+def _merged(so_far: Neighbours, queries: Array, indices: Array, distances: Array) -> Neighbours:
+    """With more candidates, each for one of the queries."""
+    n, k = so_far.indices.shape
+    queries = np.concatenate([np.arange(n).repeat(k), queries])
+    indices, distances = np.append(so_far.indices, indices), np.append(so_far.distances, distances)
+    order = np.lexsort((indices, distances, queries))
+    best = order[np.searchsorted(queries[order], np.arange(n))[:, None] + np.arange(k)]
+    return Neighbours(indices[best], distances[best])

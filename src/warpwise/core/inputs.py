@@ -8,7 +8,7 @@ from warpwise.core.clock import Clock
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.names import bare_name, unit_in, with_unit
 from warpwise.core.recording import Recording, clock_of_index, names_of
-from warpwise.core.series import Gapped, checked
+from warpwise.core.series import Gapped, checked, is_plain, is_wide
 from warpwise.core.types import Array, CollectionLike, SeriesLike
 
 Names = Sequence[str] | None
@@ -71,27 +71,27 @@ def _names_with_units(series: SeriesLike) -> list[str] | None:
     return names_of(series)
 
 
-def _model(x: SeriesLike, y: SeriesLike) -> Names:
+def channel_order(x: SeriesLike, y: SeriesLike) -> Names:
     """The order of channels that a pair shares: x's, unless the user chose y's."""
     return _names_with_units(y if getattr(y, "ordered", None) is True else x)
 
 
 def as_pair(x: SeriesLike, y: SeriesLike) -> tuple[Recording, Recording]:
     """Two recordings, with channels of the same names in the same places and units."""
-    like = _model(x, y)
+    like = channel_order(x, y)
     return as_recording(x, "x", like), as_recording(y, "y", like)
 
 
 def as_unlike_pair(x: SeriesLike, y: SeriesLike, *, gaps: bool = False) -> tuple[Recording, Recording]:
     """As `as_pair`, for a method that takes any units. One that takes gaps also heeds a time index."""
-    like = _model(x, y) or ()
+    like = channel_order(x, y) or ()
     first, second = (as_recording(own, name, spaced=gaps, gaps=gaps) for own, name in ((x, "x"), (y, "y")))
     return first.in_order_of(like), second.in_order_of(like)
 
 
 def as_arrays(x: SeriesLike, y: SeriesLike) -> tuple[Array, Array]:
     """The values of a pair."""
-    like = _model(x, y)
+    like = channel_order(x, y)
     return as_series(x, "x", like), as_series(y, "y", like)
 
 
@@ -104,6 +104,9 @@ def members(collection: CollectionLike, name: str) -> tuple[list[str], list[Seri
             f"{type(collection).__name__}. warpwise.read_collection(files).series gives those of files."
         )
     items: list = list(collection.values() if isinstance(collection, Mapping) else collection)
+    if is_plain(collection) and collection.ndim in (2, 3):
+        require_time_down_rows(collection, name)
+        items = _without_padding(collection) if np.isnan(collection[:, -1]).any() else items
     if not items:
         raise WarpwiseError(f"{name} is empty. It needs at least one series.")
     if np.isscalar(items[0]):
@@ -113,6 +116,21 @@ def members(collection: CollectionLike, name: str) -> tuple[list[str], list[Seri
     return [
         (item.title if isinstance(item, Recording) else "") or f"{name}[{k}]" for k, item in enumerate(items)
     ], items
+
+
+def require_time_down_rows(collection: Array, name: str) -> None:
+    if collection.ndim == 3 and collection.shape[2] > collection.shape[1] and not is_wide(collection):
+        raise WarpwiseError(
+            f"{name} has shape {collection.shape}: as (series, time, channels), that is more channels than samples. If "
+            "it is (series, channels, time), as in aeon and sktime, pass array.transpose(0, 2, 1). If the shape is "
+            "right, insist with `wide`."
+        )
+
+
+def _without_padding(collection: Array) -> list[Array]:
+    """tslearn fills the ends of shorter series with NaN, in every channel."""
+    seen = ~np.isnan(collection).reshape(*collection.shape[:2], -1).all(2)
+    return [series[: len(series) - padding] for series, padding in zip(collection, seen[:, ::-1].argmax(1))]
 
 
 def as_collection(names: list[str], items: list[SeriesLike], like: Names) -> list[Array]:

@@ -33,7 +33,7 @@ def as_workers(workers: int | None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def blocks_of(count: int, width: int, most: float) -> list[slice]:
+def blocks_of(count: int, width: float, most: float) -> list[slice]:
     """Equal blocks of at most `most` items, and enough of them to keep `width` workers evenly busy."""
     size = max(1, int(min(most, math.ceil(count / (2 * width)))))
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]

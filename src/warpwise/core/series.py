@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Collection
+from typing import TypeGuard
 
 import numpy as np
 
@@ -25,13 +26,18 @@ class Gapped(_Wide):
     names: list[str] | None = None
 
 
+_PLAIN = (np.ndarray, np.memmap, _Wide)
+
+
 def wide(series: SeriesLike) -> SeriesLike:
     """Insist that a series with twenty or more times as many channels as samples is not transposed.
+
+    An array of (series, time, channels) needs this as soon as it has more channels than samples.
 
     Parameters
     ----------
     series : array_like or DataFrame
-        (time, channels).
+        (time, channels), or (series, time, channels).
 
     Returns
     -------
@@ -51,6 +57,15 @@ def marked_wide(values: object) -> Array:
     return np.asanyarray(values).view(_Wide)
 
 
+def is_wide(values: object) -> bool:
+    return isinstance(values, _Wide) or _WIDE in getattr(values, "attrs", ())
+
+
+def is_plain(values: object) -> TypeGuard[Array]:
+    """Whether this is an array with some real numbers, and nothing beside them such as a mask or names."""
+    return isinstance(values, np.ndarray) and type(values) in _PLAIN and values.dtype.kind in "biuf" and values.size > 0
+
+
 def checked(values: object, name: str, *, gaps: bool = False) -> Array:
     """A fresh float64 array of (time, channels), or an error that names the fault. With `gaps`, NaN may stand."""
     series = as_numbers(values, name)
@@ -61,7 +76,7 @@ def checked(values: object, name: str, *, gaps: bool = False) -> Array:
     if series.size == 0:
         raise WarpwiseError(f"{name} is empty (shape {series.shape}). It needs at least one sample and one channel.")
     series = series.reshape(len(series), -1)
-    if not (isinstance(values, _Wide) or _WIDE in getattr(values, "attrs", ())):
+    if not is_wide(values):
         require_upright(*series.shape, name)
     require_in_range(series, name, gaps=gaps)
     return series
@@ -121,10 +136,18 @@ def as_band(band: object) -> int | None:
     return None if band is None else as_count(band, "band (in samples)")
 
 
+def as_standardise(value: object) -> bool | str:
+    if value not in (False, True, "each"):
+        raise WarpwiseError(f"standardise must be True, False or 'each', not {value!r}.")
+    return value if isinstance(value, str) else bool(value)
+
+
 def as_choice(value: object, name: str, choices: Collection[str]) -> str:
-    if not isinstance(value, str) or value.lower() not in choices:
-        raise WarpwiseError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
-    return value.lower()
+    """The choice that is meant, in any letter case."""
+    for choice in choices:
+        if isinstance(value, str) and value.lower() == choice.lower():
+            return choice
+    raise WarpwiseError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
 
 
 def require_same_channels(x: Array, y: Array, method: str) -> None:

@@ -1,14 +1,17 @@
 """DTW where either series may start late or stop early.
 
 Free ends alone would always give a tiny overlap in a corner. So each unmatched sample has a price, several prices
-are tried, and the path that tells most about the series is kept.
+are tried, and the path that tells most about the series is kept. No one price suits a series that is far shorter than
+the other, so its best place wholly inside that one is always among the paths.
 """
 
 import numpy as np
 
 from warpwise.alignment.paths import distance_along
+from warpwise.core.parallel import Runner
 from warpwise.core.progress import progress
 from warpwise.core.types import Array
+from warpwise.elastic.subsequence import best_matches
 from warpwise.elastic.sweep import Sweep
 
 PRICES = 14
@@ -17,7 +20,9 @@ PRICES = 14
 def shared_path(x: Array, y: Array) -> Array:
     """The path over the stretch that two checked series share."""
     price = _chance_cost(x, y) / 2
-    paths = [Sweep(x, y, skip=price * (len(x) + len(y))).path()]
+    if distance_along(x, y, inside := _inside(x, y)) == 0:
+        return inside
+    paths = [inside, Sweep(x, y, skip=price * (len(x) + len(y))).path()]
     with progress("DTW", PRICES) as advance:
         for _ in range(PRICES):
             paths.append(path := Sweep(x, y, skip=price).path())
@@ -28,6 +33,12 @@ def shared_path(x: Array, y: Array) -> Array:
             price = min(price / 2, 8 * cost)
             advance()
     return max(reversed(paths), key=lambda path: _information(x, y, path))
+
+
+def _inside(x: Array, y: Array) -> Array:
+    if len(x) > len(y):
+        return _inside(y, x)[:, ::-1].copy()
+    return best_matches(x, y, [(0, len(y))], 1, Runner(1))[0].path
 
 
 def _chance_cost(x: Array, y: Array) -> float:

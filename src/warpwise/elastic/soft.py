@@ -21,12 +21,14 @@ from warpwise.core.types import Array, File, SeriesLike
 from warpwise.elastic.stiffness import stiffness
 from warpwise.elastic.sweep import Sweep
 from warpwise.kernels import soft as kernels
-from warpwise.kernels.dtw import BLOCK, channel_major
+from warpwise.kernels.dtw import channel_major
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 CELLS_A_CALL = 2e7  # between chances to show progress or stop
+TOLL = float(np.log(3))
+STIFFEST = 1e100  # nats for one cell
 
 
 class Expectations(NamedTuple):
@@ -38,36 +40,42 @@ class Expectations(NamedTuple):
     log_kernel: float
 
 
+def require_room(n: int, m: int, band: int, at_once: int = 1) -> None:
+    stride, checkpoints, width = kernels.plan(n, m, band)
+    needed = 32 * checkpoints * width + 16 * stride * n
+    require_memory(at_once * needed, f"Soft alignment of {n:,} by {m:,} samples", "Give a band.")
+
+
+def usable_nu(nu: float, x: Array, y: Array) -> float:
+    """Long before weights could overflow, the posterior is DTW's path, and more stiffness only scales the kernel."""
+    reach = max(np.ptp(x) + np.ptp(y) + abs(x.flat[0] - y.flat[0]), 1e-100) ** 2
+    return min(nu, float(STIFFEST / reach))
+
+
 def expectations(x: Array, y: Array, nu: float, band: int | None = None, dense: Array | None = None) -> Expectations:
     """For two checked series. `dense`, if given, is zeros that receive the chance of each cell."""
     n, m = len(x), len(y)
     band = max(n, m) if band is None else min(band, max(n, m))
-    width, diagonals = min(n, m, 2 * band + 2) + 2, n + m - 1
-    stride = max(16, int(np.sqrt(2 * diagonals * width / n)))
-    blocks = -(-diagonals // stride)
-    require_memory(32 * blocks * width + 16 * stride * n, f"Soft alignment of {n:,} by {m:,} samples", "Give a band.")
-    # Long before its weights could overflow, the posterior is DTW's path, and more stiffness only scales the kernel.
-    reach = max(np.ptp(x) + np.ptp(y) + abs(x[0, 0] - y[0, 0]), 1e-100) ** 2
-    nu, excess = min(nu, 1e100 / reach), max(nu * float(reach) / 1e100, 1.0)
-    laid = channel_major(x, False), channel_major(y, True), nu, band
-    work, saved = kernels.fresh_work(n), np.empty((blocks, 2, 2, width))
+    require_room(n, m, band)
+    (stride, _, width), diagonals = kernels.plan(n, m, band), n + m - 1
+    usable = usable_nu(nu, x, y)
+    laid = channel_major(x, False), channel_major(y, True), (usable, TOLL), band
     starts = range(0, diagonals, stride * max(1, int(CELLS_A_CALL / width / stride)))
     spans = [(start, min(start + starts.step, diagonals), stride) for start in starts]
 
-    times = np.arange(m) - (m - 1) / 2
+    times, nothing = np.arange(m) - (m - 1) / 2, np.empty((0, 0))
     carried = channel_major(np.c_[np.ones(m), times, times**2, y - y[0]], True)
-    sums, shares = np.zeros((len(carried), n)), np.empty((stride, 2, n + BLOCK))
-    chances, rows = np.zeros((3, n + BLOCK)), np.array([n - 1, n - 1])
-    chances[(diagonals - 1) % 3, n] = 1.0
-    dense = np.empty((0, 0)) if dense is None else dense
+    sums = np.zeros((len(carried), n))
+    tallies = kernels.Tallies(carried, sums, nothing, nothing, nothing if dense is None else dense)
+    (work, saved), flowing = kernels.forward_room(n, m, band), kernels.backward_room(n, m, stride)
     with progress("Soft alignment", 2 * len(spans)) as advance:
         for span in spans:
             kernels.forward(*laid, *span, work, saved)
             advance()
         log_kernel = kernels.log_total(work, n, m)
-        log_kernel *= excess if log_kernel < -1e15 else 1
+        log_kernel *= nu / usable if nu > usable and log_kernel < -1e15 else 1
         for span in reversed(spans):
-            kernels.backward(*laid, *span, work, saved, shares, chances, rows, carried, sums, dense)
+            kernels.backward(*laid, *span, work, saved, *flowing, tallies)
             advance()
     means = sums[1:] / sums[0]
     std = np.sqrt(np.maximum(means[1] - means[0] ** 2, 0))

@@ -19,6 +19,10 @@ from warpwise.io.files import split_source, suffix_of
 from warpwise.io.formats import READABLE, belongs_to_another, ucr
 from warpwise.io.reader import Asked, recording_of
 from warpwise.io.source import TableSource
+from warpwise.io.table import Contents
+
+# How the tables begin that `warpwise search` and `warpwise find` write.
+MATCH_COLUMNS = (("query", "rank", "match", "index", "distance"), ("rank", "start", "stop"))
 
 
 @dataclass
@@ -118,6 +122,8 @@ def read_alike(
                         recording.name, recording.source, recording.labels = recording.title, None, {}
                     members.append(_Member(collection, name, recording))
                 advance()
+            if files and not collection.series:
+                raise WarpwiseError(f"{files[0]} is a table of matches, and no recording. Give the recordings.")
     if not listed(asked.columns):
         members = _without_codes(members, like)
     model = _match(members, like, by_name=not listed(asked.columns), keep=keep)
@@ -139,10 +145,26 @@ def _recordings(source: Path, asked: Asked, collection: Collection) -> Iterator[
                 collection.targets |= {name: float(label)} if archive.regression else {}
         return
     contents = asked.contents(source)
+    if _lists_matches(contents):
+        collection.notes.append(f"{source}: left out, since it is a table of matches")
+        return
     for k, member in enumerate(contents.members):
         yield f"{source}#{k}", recording_of(member, Path(f"{source}#{k}"), asked)
     if not contents.members:
         yield str(source), recording_of(contents, file, asked)
+
+
+def _lists_matches(contents: Contents) -> bool:
+    names = tuple(column.name for table in contents.streams for column in table.columns)
+    return "distance" in names and any(names[: len(own)] == own for own in MATCH_COLUMNS)
+
+
+def is_table_of_matches(file: Path) -> bool:
+    """Such a file is no input, even in a folder of them."""
+    try:
+        return _lists_matches(Asked().contents(file))
+    except WarpwiseError:
+        return False
 
 
 def _without_codes(members: list[_Member], like: Recording | None) -> list[_Member]:

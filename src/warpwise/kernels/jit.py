@@ -16,6 +16,7 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 FAR = 1e300  # Stands for infinity, so that no sum or difference of costs is ever NaN.
 U = np.uint64  # A signed index brings a wrap-around test, which stops the vectoriser.
+signed: Callable[[Any], int] = np.int64  # type: ignore[assignment]
 
 _FLAGS = {"contract", "nnan", "nsz"}
 

@@ -6,6 +6,8 @@ their weights. That needs only plain probabilities, and only where they are not 
 repeated there from checkpoints, so its matrix is never stored.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from warpwise.kernels.dtw import BLOCK, band_rows
@@ -15,11 +17,25 @@ from warpwise.kernels.powers import LN_2, LOG2_E, exponent, small_power, whole_p
 NOTHING = -1e200  # the exponent of a cell that no path reaches
 NEGLIGIBLE = 1e-18
 LANES = 8
+LEAST_STRIDE = 16  # diagonals between checkpoints
+
+Weight = tuple[float, float]
+"""(nu, toll): a cell weighs exp(-nu |x - y|^2 - toll)."""
+
+
+class Tallies(NamedTuple):
+    """What the visits are summed into. Arrays that go with y are laid out as y is. Any sum may be left empty."""
+
+    of_y: Array
+    by_row: Array  # receives, for each sample of x, its visits times `of_y`
+    of_x: Array
+    by_column: Array  # likewise for each sample of y
+    dense: Array  # receives the chance of each cell
 
 
 @inlined
-def _log_weights(x: Array, y: Array, i: U, j: U, size: U, nu: float, out: Array) -> None:
-    """The base-2 logarithm of exp(-nu |x - y|^2) / 3."""
+def _log_weights(x: Array, y: Array, i: U, j: U, size: U, weight: Weight, out: Array) -> None:
+    """The base-2 logarithm of each cell's weight."""
     for k in range(size):
         out[k] = 0.0
     for c in range(0, len(x) - 1, 2):
@@ -28,7 +44,7 @@ def _log_weights(x: Array, y: Array, i: U, j: U, size: U, nu: float, out: Array)
     last, odd = U(len(x) - 1), float(len(x) % 2)
     for k in range(size):
         squares = out[k] + odd * (x[last, i + k] - y[last, j + k]) ** 2
-        out[k] = -squares * nu * LOG2_E - 1.584962500721156
+        out[k] = -squares * weight[0] * LOG2_E - weight[1] * LOG2_E
 
 
 @inlined
@@ -58,7 +74,7 @@ def _weigh(size: U, logs: Array, now: Array, now_e: Array) -> None:
 
 @lean
 def _advance(
-    x: Array, y: Array, nu: float, band: int, start: int, stop: int, low_row: int, high_row: int,
+    x: Array, y: Array, weight: Weight, band: int, start: int, stop: int, low_row: int, high_row: int,
     work: Array, logs: Array, shares: Array, noting: Flag,
 ) -> None:  # fmt: skip
     """Diagonals start to stop - 1, within the given rows. Diagonal d lives in work[d % 3].
@@ -72,7 +88,7 @@ def _advance(
         now, last, before = work[diagonal % 3], work[(diagonal + 2) % 3], work[(diagonal + 1) % 3]
         size = U(max(high - low + LANES, 0) // LANES * LANES)
         value, power = now[0, low + 1 :], now[1, low + 1 :]
-        _log_weights(x, y, U(low), U(m - 1 - diagonal + low), size, nu, logs)
+        _log_weights(x, y, U(low), U(m - 1 - diagonal + low), size, weight, logs)
         _sums(size, last[0, low:], last[1, low:], before[0, low:], before[1, low:], value, power)
         if noting:
             own = shares[diagonal - start]
@@ -83,17 +99,34 @@ def _advance(
 
 
 @kernel
-def fresh_work(n: int) -> Array:
-    """(3 diagonals, mantissa and exponent, rows), with row i at i + 1, before the first cell."""
+def plan(n: int, m: int, band: int) -> tuple[int, int, int]:
+    """The diagonals between checkpoints that take least memory, the checkpoints' number, and their width."""
+    width, diagonals = min(n, m, 2 * band + 2) + 2, n + m - 1
+    stride = max(LEAST_STRIDE, int(np.sqrt(2 * diagonals * width / n)))
+    return stride, -(-diagonals // stride), width
+
+
+@kernel
+def forward_room(n: int, m: int, band: int) -> tuple[Array, Array]:
+    """`work` is (3 diagonals, mantissa and exponent, rows), with row i at i + 1, before the first cell. And `saved`."""
+    _, checkpoints, width = plan(n, m, band)
     work = np.ones((3, 2, n + BLOCK))
     work[:, 1] = NOTHING
     work[1, 1, 0] = 0.0
-    return work
+    return work, np.empty((checkpoints, 2, 2, width))
+
+
+@kernel
+def backward_room(n: int, m: int, stride: int) -> tuple[Array, Array, Array]:
+    """`shares`, `chances` and `rows`, at the last cell."""
+    chances = np.zeros((3, n + BLOCK))
+    chances[(n + m - 2) % 3, n] = 1.0
+    return np.empty((stride, 2, n + BLOCK)), chances, np.full(2, n - 1)
 
 
 @kernel
 def forward(
-    x: Array, y: Array, nu: float, band: int, start: int, stop: int, stride: int, work: Array, saved: Array
+    x: Array, y: Array, weight: Weight, band: int, start: int, stop: int, stride: int, work: Array, saved: Array
 ) -> None:
     """Run diagonals start to stop - 1, saving the two before each multiple of `stride`, from the band's first row."""
     n, m = x.shape[1] - BLOCK, y.shape[1] - BLOCK
@@ -101,7 +134,18 @@ def forward(
     for first in range(start, stop, stride):
         _copy(work, first, band_rows(first, n, m, band)[0], saved[first // stride], np.bool_(True))
         _advance(
-            x, y, nu, band, first, min(first + stride, stop), len(nothing), n - 1, work, logs, nothing, np.bool_(False)
+            x,
+            y,
+            weight,
+            band,
+            first,
+            min(first + stride, stop),
+            len(nothing),
+            n - 1,
+            work,
+            logs,
+            nothing,
+            np.bool_(False),
         )
 
 
@@ -115,23 +159,29 @@ def _copy(work: Array, diagonal: int, low: int, saved: Array, saving: Flag) -> N
                 target[k] = source[k]
 
 
+@lean
 def log_total(work: Array, n: int, m: int) -> float:
     """The log of the summed weight of all paths, once every diagonal has been run."""
     mantissa, power = work[(n + m - 2) % 3, :, n]
     return float(np.log(mantissa) + power * LN_2)
 
 
+@inlined
+def _carry(chances: Array, carried: Array, source: int, sums: Array, target: int) -> None:
+    for c in range(len(sums)):
+        total, values = sums[c, target:], carried[c, source:]
+        for k in range(len(chances)):
+            total[k] += chances[k] * values[k]
+
+
 @lean
-def _flow(
-    diagonal: int, low: int, high: int, shares: Array, chances: Array, carried: Array, sums: Array, dense: Array
-) -> None:  # fmt: skip
+def _flow(diagonal: int, low: int, high: int, shares: Array, chances: Array, tallies: Tallies) -> None:
     """Count the visits to one diagonal, and hand them on to the two before it."""
-    size, j = high - low + 1, carried.shape[1] - BLOCK - 1 - diagonal + low
+    of_y, by_row, of_x, by_column, dense = tallies
+    size, j = high - low + 1, of_y.shape[1] - BLOCK - 1 - diagonal + low
     now = chances[diagonal % 3, low + 1 : high + 2]
-    for c in range(len(carried)):
-        total, values = sums[c, low:], carried[c, j:]
-        for k in range(size):
-            total[k] += now[k] * values[k]
+    _carry(now, of_y, j, by_row, low)
+    _carry(now, of_x, low, by_column, j)
     if len(dense):
         for k in range(size):
             dense[low + k, diagonal - low - k] = now[k]
@@ -150,13 +200,12 @@ def _flow(
 
 @kernel
 def backward(
-    x: Array, y: Array, nu: float, band: int, start: int, stop: int, stride: int, work: Array, saved: Array,
-    shares: Array, chances: Array, rows: Array, carried: Array, sums: Array, dense: Array,
+    x: Array, y: Array, weight: Weight, band: int, start: int, stop: int, stride: int, work: Array, saved: Array,
+    shares: Array, chances: Array, rows: Array, tallies: Tallies,
 ) -> None:  # fmt: skip
-    """Flow back over diagonals stop - 1 to start, adding to each row of `sums` the visits times `carried`.
+    """Flow back over diagonals stop - 1 to start.
 
-    carried is laid out as y is. chances is laid out as one part of work, and `rows` holds the first and last row
-    that may still have any. Unless `dense` is empty, it receives the chance of each cell.
+    chances is laid out as one part of work, and `rows` holds the first and last row that may still have any.
     """
     n, m = x.shape[1] - BLOCK, y.shape[1] - BLOCK
     logs = np.empty(n + BLOCK)
@@ -166,7 +215,7 @@ def backward(
         _copy(work, first, band_rows(first, n, m, band)[0], saved[first // stride], np.bool_(False))
         # Cutting the rows spoils one more on each diagonal, so the cut lies beyond where the visits can spread.
         _advance(
-            x, y, nu, band, first, last, max(low - (last - first) - 2, 0), high, work, logs, shares, np.bool_(True)
+            x, y, weight, band, first, last, max(low - (last - first) - 2, 0), high, work, logs, shares, np.bool_(True)
         )
         for diagonal in range(last - 1, first - 1, -1):
             top, bottom = band_rows(diagonal, n, m, band)
@@ -177,7 +226,7 @@ def backward(
             while low < high and now[high + 1] + then[high + 1] < NEGLIGIBLE:
                 now[high + 1] = then[high + 1] = 0.0
                 high -= 1
-            _flow(diagonal, max(low, top), min(high, bottom), shares[diagonal - first], chances, carried, sums, dense)
+            _flow(diagonal, max(low, top), min(high, bottom), shares[diagonal - first], chances, tallies)
             for row in range(low, min(top, high + 1)):
                 now[row + 1] = 0.0
             for row in range(max(bottom + 1, low), high + 1):

@@ -70,6 +70,16 @@ def draw_alignment(figure: Figure, alignment: Alignment) -> None:
         title(axes["detail"], "Close-up")
 
 
+def draw_costs(figure: Figure, costs: Array, path: Array) -> None:
+    figure.set_size_inches(8, 6.5)
+    axes, (rows, columns) = figure.subplots(), path[-1] + 0.5
+    image = axes.imshow(costs.T, origin="lower", aspect="auto", cmap="Blues_r", extent=(-0.5, rows, -0.5, columns))
+    figure.colorbar(image, label="cost")
+    axes.plot(path[:, 0], path[:, 1], color=ORANGE, lw=1.6)
+    axes.set(xlabel="x: row of the matrix", ylabel="y: column of the matrix")
+    title(axes, "The path through the costs")
+
+
 def _draw_series(axes: Axes, series: Array, side: Side) -> None:
     axes.set_xlabel(literal(side.axis))
     if series.shape[1] > MOST_LINES:

@@ -54,7 +54,7 @@ def centroid_of(request: Request, first: Array | None = None, tolerance: float =
     def expect(blocks: list[object], shape: Array, nu: float) -> list[Expectations]:
         nonlocal left
         found = []
-        for results in runner.map(_expect_all, [(shape, block, nu, request.band) for block in blocks]):
+        for results in runner.map(expect_all, [(shape, block, nu, request.band) for block in blocks]):
             found += results
             request.advance(0.12 * left / len(blocks))  # How many rounds there will be is not known in advance.
         left *= 0.88
@@ -67,13 +67,13 @@ def centroid_of(request: Request, first: Array | None = None, tolerance: float =
         for k in gaps if found else ():
             series[k] = refilled(series[k], gaps[k], shape, found[k].times)
         blocks = [runner.share(series[part]) for part in blocks_of(len(series), runner.width, 2e7 / length**2)]
-        steps = _Steps(partial(expect, blocks), partial(_averaged, series, gaps))
+        steps = _Steps(partial(expect, blocks), partial(averaged, series, gaps))
         shape, nu = _choose_nu(series, shape, steps) if request.nu is None else (shape, request.nu)
         shape, found, inertia, converged = _descend(shape, nu, steps, tolerance)
     return Centroid(shape, found, nu, np.array(inertia), converged, series)
 
 
-def _expect_all(shape: Array, block: list[Array], nu: float, band: int | None) -> list[Expectations]:
+def expect_all(shape: Array, block: list[Array], nu: float, band: int | None) -> list[Expectations]:
     return [expectations(shape, series, nu, band) for series in block]
 
 
@@ -87,7 +87,7 @@ def _medoid(series: list[Array]) -> Array:
     return some[int(totals.argmin())]
 
 
-def _averaged(series: list[Array], gaps: dict[int, Array], found: list[Expectations]) -> Array:
+def averaged(series: list[Array], gaps: dict[int, Array], found: list[Expectations]) -> Array:
     """The mean of the expected values, moved from the mean of the expected times to even ones."""
     times = np.mean([e.times for e in found], axis=0)
     seen = seen_of(gaps, [e.times for e in found], series[0].shape[1]) + TINY if gaps else None

@@ -1,0 +1,141 @@
+"""What `find` returns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from warpwise.core.arrays import standardised
+from warpwise.core.recording import Recording
+from warpwise.core.types import Array, File, Json
+from warpwise.elastic.sweep import Sweep
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+LISTED = 20  # matches, in words
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Matches:
+    """The places where a pattern occurs, best first. No two overlap.
+
+    Attributes
+    ----------
+    starts, stops : ndarray
+        Each match is the recording's rows ``start:stop``.
+    distances : ndarray
+        The DTW distance of each from the pattern, after any standardising.
+    """
+
+    pattern: Recording
+    recording: Recording
+    sought: Array  # the pattern's values, at the recording's rate
+    spans: Array  # (matches, 2): the first and the last of each in the recording's `values`
+    distances: Array
+    band: int | None
+    standardise: bool | str
+    scales: Array | None  # by which the channels were divided
+
+    @cached_property
+    def _rows(self) -> Array:
+        if not self.recording.resampled:
+            return self.spans
+        return np.sort(np.rint(self.recording.rows_of(self.spans)).astype(np.int64), axis=1)
+
+    @property
+    def starts(self) -> Array:
+        return self._rows[:, 0]
+
+    @property
+    def stops(self) -> Array:
+        return self._rows[:, 1] + 1
+
+    def __len__(self) -> int:
+        return len(self.distances)
+
+    def compared(self, rank: int) -> tuple[Array, Array, Array]:
+        """The pattern and a match, from 0 for the best, as they were compared, and the path between them."""
+        first, last = self.spans[rank]
+        x, y = self.sought, np.asarray(self.recording.values[first : last + 1])
+        if self.standardise == "each":
+            x, y = standardised(x), standardised(y)
+        scales = 1 if self.scales is None else self.scales
+        return x, y, Sweep(x / scales, y / scales, self.band).path()
+
+    def _columns(self) -> dict[str, Array]:
+        columns = {"rank": np.arange(len(self)) + 1, "start": self.starts, "stop": self.stops}
+        if clock := self.recording.clock:
+            columns |= dict(zip(("start_time", "end_time"), clock.shown[self._rows.T]))
+        return columns | {"distance": self.distances}
+
+    def table(self) -> pd.DataFrame:
+        """List the matches.
+
+        Returns
+        -------
+        DataFrame
+            ``rank``, ``start``, ``stop`` and ``distance``. With a clock also ``start_time`` and ``end_time``, those of
+            the first and the last row: in the clock's own numbers, or for dates in seconds from the first row.
+        """
+        import pandas as pd
+
+        return pd.DataFrame(self._columns())
+
+    def summary(self) -> Json:
+        """Gather what was found.
+
+        Returns
+        -------
+        dict
+            What ``warpwise find --json`` prints.
+        """
+        columns = {name: values.tolist() for name, values in self._columns().items()}
+        return {
+            "pattern": self.pattern.summary(),
+            "recording": self.recording.summary(),
+            "pattern_samples": len(self.sought),
+            "band": self.band,
+            "standardise": self.standardise,
+            "matches": [dict(zip(columns, row)) for row in zip(*columns.values())],
+        }
+
+    def describe(self) -> str:
+        """Say what was found.
+
+        Returns
+        -------
+        str
+            A line for each of the best matches, as ``warpwise find`` prints them.
+        """
+        lines, clock = ["The best places. Some place is always best, so compare their distances:"], self.recording.clock
+        if len(self.sought) != self.pattern.length:
+            lines.insert(0, f"The pattern was brought to the recording's rate, as {len(self.sought):,} samples.")
+        for rank, (rows, distance) in enumerate(zip(self._rows[:LISTED], self.distances), 1):
+            times = ", {} {:.10g} to {:.10g}".format(clock.axis, *clock.shown[rows]) if clock else ""
+            lines.append(f"{rank:>4}  distance {distance:<10.5g} rows {rows[0]:,} to {rows[1]:,}{times}")
+        return "\n".join(lines + [f"and {len(self) - LISTED:,} more"] * (len(self) > LISTED))
+
+    def plot(self, file: File | None = None) -> Figure:
+        """Draw the recording with the matches marked, and the best of them beside the pattern.
+
+        Parameters
+        ----------
+        file : path, optional
+            Where to save the picture, as png, svg, pdf or jpg.
+
+        Returns
+        -------
+        matplotlib.figure.Figure
+        """
+        from warpwise.plots.canvas import picture
+        from warpwise.plots.matches import draw_matches
+
+        return picture(file, lambda figure: draw_matches(figure, self))
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} Matches, the best at rows {self.starts[0]}:{self.stops[0]}>"

@@ -1,0 +1,107 @@
+import json
+
+import naive
+import numpy as np
+import pandas as pd
+import pytest
+
+import warpwise as ww
+from warpwise.collection import windows
+from warpwise.core.arrays import standardised
+from warpwise.elastic import subsequence
+
+
+def one_after_another(distances, k):
+    """Of {(start, stop): distance}, the best, then the best that does not overlap it, and so on."""
+    chosen = []
+    for start, stop in sorted(distances, key=distances.get):
+        if len(chosen) < k and all(stop <= first or last <= start for first, last, _ in chosen):
+            chosen.append((start, stop, distances[start, stop]))
+    return np.array(chosen)
+
+
+def as_rows(found):
+    return np.c_[found.starts, found.stops, found.distances]
+
+
+@pytest.fixture(autouse=True)
+def small_pieces(monkeypatch):
+    monkeypatch.setattr(subsequence, "PIECE", 20)
+    monkeypatch.setattr(subsequence, "LEAST_PIECE", 1)
+    monkeypatch.setattr(windows, "VALUES_A_JOB", 150)
+
+
+def test_matches_of_any_length_equal_trying_every_stretch(rng):
+    for run in range(12):
+        channels, m = 1 + run % 2, rng.integers(1, 9)
+        pattern, series = rng.normal(size=(m, channels)).cumsum(0), rng.normal(size=(90, channels))
+        if run % 3 == 0:  # One match is far longer than the pattern.
+            series[10 : 10 + 9 * m] = pattern.repeat(9, axis=0) + rng.normal(0, 0.01, (9 * m, channels))
+        every = {(a, b): ww.dtw_distance(pattern, series[a:b]) for b in range(91) for a in range(b)}
+        for k, workers in ((1, 1), (6, 3), (200, 1)):
+            assert as_rows(ww.find(pattern, series, k=k, workers=workers)) == pytest.approx(one_after_another(every, k))
+
+
+@pytest.mark.parametrize(("standardise", "band"), [("each", None), ("each", 0), ("each", 3), (False, 2), (True, 2)])
+def test_windows_equal_trying_every_one(rng, standardise, band):
+    for channels, m in ((1, 3), (1, 21), (2, 14), (6, 9)):
+        pattern, series = rng.normal(size=(m, channels)).cumsum(0), rng.normal(size=(700, channels)).cumsum(0)
+        scaled = {"each": standardised, True: lambda own, series=series: own / series.std(0), False: np.asarray}
+        x, cut = scaled[standardise](pattern), [scaled[standardise](series[a : a + m]) for a in range(701 - m)]
+        every = {(a, a + m): ww.dtw_distance(x, own, band=band) for a, own in enumerate(cut)}
+        assert every[0, m] == pytest.approx(naive.dtw_distance(x, cut[0], band))
+        for k, workers in ((1, 1), (4, 3), (1000, 1)):
+            found = ww.find(pattern, series, k=k, band=band, standardise=standardise, workers=workers)
+            assert as_rows(found) == pytest.approx(one_after_another(every, k))
+
+
+def test_a_quiet_match_is_found_beside_loud_and_flat_stretches(rng):
+    pattern, series = rng.normal(size=30).cumsum(), 1e9 * rng.normal(size=500)
+    series[100:300] = 1e3
+    series[250:280] += 1e-5 * pattern
+    found = ww.find(pattern, series, k=1, standardise="each", band=2)
+    assert found.starts == 250 and found.distances < 1e-5
+
+
+@pytest.mark.parametrize("standardise", [False, True, "each"])
+def test_no_match_reaches_across_a_gap(rng, standardise):
+    series = rng.normal(size=(400, 2)).cumsum(0)
+    pattern, series[100:150, 1] = series[90:130].copy(), np.nan
+    found = ww.find(pattern, series, k=50, standardise=standardise)
+    assert ((found.stops <= 100) | (found.starts >= 150)).all() and np.isfinite(found.distances).all()
+
+
+def test_matches_count_the_recordings_own_rows_at_its_own_rate(rng):
+    curve = ww.datasets.smooth_curve(rng, 60, 1)
+    times = np.delete(np.arange(2000) / 100, np.s_[300:700])
+    recording = ww.Recording(curve(times / 20), time=times)
+    pattern = ww.Recording(curve((12 + np.arange(801) / 400) / 20), rate=400)
+    for standardise in (False, "each"):
+        best = ww.find(pattern, recording, standardise=standardise).table().iloc[0]
+        assert best[["start", "stop"]].tolist() == pytest.approx([800, 1001], abs=2)
+        assert best[["start_time", "end_time"]].tolist() == pytest.approx([12, 14], abs=0.021)
+
+
+def test_bad_requests_are_named():
+    holed = np.where(np.arange(300) % 30 < 20, np.nan, np.arange(300.0))
+    for pattern, series, options, words in (
+        ([1, 2, 3], [1, 2], {}, "longer than the recording"),
+        ([[1, 2], [3, 4]], [1, 2, 3], {}, "2 channels"),
+        ([1, np.nan], [1, 2, 3], {}, "pattern has NaN"),
+        ([1, 1], [1, 2, 3], {"standardise": "each"}, "constant"),
+        ([1, 2], [1, 2, 3], {"k": 0}, "k must"),
+        (np.arange(40), holed, {}, "without a gap"),
+    ):
+        with pytest.raises(ww.WarpwiseError, match=words):
+            ww.find(pattern, series, **options)
+
+
+def test_the_command(command, rng):
+    table = pd.DataFrame(rng.normal(size=(900, 2)).cumsum(0), pd.Index(np.arange(900) / 50, name="time"), ["a", "$b"])
+    table.to_csv("long.csv")
+    (3 * table[400:450] + 7)[["$b", "a"]].to_csv("short.csv", sep=";")
+    ran = command("find", "short.csv", "long.csv", "--standardise-each", "--out", "o.csv", "--plot", "o.png")
+    assert ran.code == 0 and "rows 400 to 449, time 8 to 8.98" in ran.out
+    assert pd.read_csv("o.csv").iloc[0].tolist() == pytest.approx([1, 400, 450, 8, 8.98, 0], abs=1e-6)
+    assert len(json.loads(command("find", "short.csv", "long.csv", "-k", 5, "--json").out)["matches"]) == 5
+    assert "Give the pattern first" in command("find", "long.csv", "short.csv").err
