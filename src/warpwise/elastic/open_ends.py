@@ -15,22 +15,23 @@ from warpwise.elastic.subsequence import best_matches
 from warpwise.elastic.sweep import Sweep
 
 PRICES = 14
+ABOVE_COST = 8  # The next price is at most this many times what a sample of a match has cost.
+LEAST_SHARE = 1 / 20  # Of the shorter series. Once the overlap is less, lower prices are not tried.
 
 
 def shared_path(x: Array, y: Array) -> Array:
     """The path over the stretch that two checked series share."""
-    price = _chance_cost(x, y) / 2
-    if distance_along(x, y, inside := _inside(x, y)) == 0:
+    if (least := _cost_along(x, y, inside := _inside(x, y))) == 0:
         return inside
+    price = _chance_cost(x, y) / 2
     paths = [inside, Sweep(x, y, skip=price * (len(x) + len(y))).path()]
     with progress("DTW", PRICES) as advance:
         for _ in range(PRICES):
             paths.append(path := Sweep(x, y, skip=price).path())
-            covered = path[-1] - path[0] + 1
-            cost = distance_along(x, y, path) ** 2 / covered.sum()
-            if cost == 0 or covered.max() < min(len(x), len(y)) / 20:
+            cost = _cost_along(x, y, path)
+            if cost == 0 or (path[-1] - path[0] + 1).max() < LEAST_SHARE * min(len(x), len(y)):
                 break
-            price = min(price / 2, 8 * cost)
+            price = min(price / 2, ABOVE_COST * min(cost, least))
             advance()
     return max(reversed(paths), key=lambda path: _information(x, y, path))
 
@@ -39,6 +40,11 @@ def _inside(x: Array, y: Array) -> Array:
     if len(x) > len(y):
         return _inside(y, x)[:, ::-1].copy()
     return best_matches(x, y, [(0, len(y))], 1, Runner(1))[0].path
+
+
+def _cost_along(x: Array, y: Array, path: Array) -> float:
+    """For each sample that the path covers."""
+    return float(distance_along(x, y, path) ** 2 / (path[-1] - path[0] + 1).sum())
 
 
 def _chance_cost(x: Array, y: Array) -> float:
