@@ -14,8 +14,10 @@ def batch(rng, *shape):
 
 
 @pytest.mark.parametrize("band", [None, 0, 2])
-def test_values_and_gradients_equal_the_plain_recurrence(rng, band):
-    x, y, lengths = batch(rng, 12, 30, 3), batch(rng, 12, 40, 3), rng.integers(1, [31, 41], (12, 2))
+@pytest.mark.parametrize("channels", [3, 20, 200])
+def test_values_and_gradients_equal_the_plain_recurrence(rng, band, channels):
+    x, y = batch(rng, 12, 30, channels), batch(rng, 12, 40, channels)
+    lengths = rng.integers(1, [31, 41], (12, 2))
     values = ww.torch.SoftDTWLoss(0.7, band, reduction="none")(x, y, *lengths.T)
     values.backward(weights := torch.tensor(rng.normal(size=12)))
     for k, (n, m) in enumerate(lengths):

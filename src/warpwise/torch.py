@@ -66,6 +66,7 @@ class SoftDTWLoss(torch.nn.Module):
         self.gamma, self.band, self.divergence = _as_gamma(gamma), as_band(band), bool(divergence)
         self.reduction = as_choice(reduction, "reduction", ("mean", "sum", "none"))
 
+    @torch.compiler.disable  # It would trace into NumPy and Numba.
     def forward(self, x: Tensor, y: Tensor, x_lengths: Lengths = None, y_lengths: Lengths = None) -> Tensor:
         """Compare each series of x with the same one of y.
 

@@ -5,13 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from warpwise.core.errors import WarpwiseError
-from warpwise.core.parallel import Runner, blocks_of
+from warpwise.core.parallel import Runner, blocks_of, serial_blas
 from warpwise.core.series import LARGEST
 from warpwise.core.types import Array
 from warpwise.elastic.soft import CELLS_A_CALL, require_room, usable_nu
 from warpwise.kernels.loss import soft_dtw
 
 CELLS_A_THREAD = 1e5  # With fewer, starting it takes longer than it saves.
+# From so many channels in each cell, on average over the matrix, products of matrices are faster, if those are small.
+MANY_CHANNELS, SMALL_MATRIX = 24, 4e6
 
 
 class Loss(NamedTuple):
@@ -33,8 +35,11 @@ def batch_loss(
     gradients = (np.zeros_like(own if asked else own[:, :0]) for own, asked in zip((x, y), wanted))
     loss, nu = Loss(np.empty(len(x)), *gradients), usable_nu(1 / gamma, x, y)
     parts = blocks_of(len(x), workers, CELLS_A_CALL / cells)
-    with Runner(workers) as runner:
-        list(runner.map(soft_dtw, ((x[k], y[k], lengths[k], nu, band, *(own[k] for own in loss)) for k in parts)))
+    by_products = x.shape[2] * cells >= MANY_CHANNELS * n * m and n * m <= SMALL_MATRIX
+    room = (2, n * m * by_products)
+    jobs = ((x[k], y[k], lengths[k], nu, band, np.empty(room), *(own[k] for own in loss)) for k in parts)
+    with serial_blas(), Runner(workers) as runner:
+        list(runner.map(soft_dtw, jobs))
     return loss
 
 

@@ -59,7 +59,7 @@ def expectations(x: Array, y: Array, nu: float, band: int | None = None, dense: 
     require_room(n, m, band)
     (stride, _, width), diagonals = kernels.plan(n, m, band), n + m - 1
     usable = usable_nu(nu, x, y)
-    laid = channel_major(x, False), channel_major(y, True), (usable, TOLL), band
+    laid = channel_major(x, False), channel_major(y, True), (usable, TOLL, np.empty((0, 0))), band
     starts = range(0, diagonals, stride * max(1, int(CELLS_A_CALL / width / stride)))
     spans = [(start, min(start + starts.step, diagonals), stride) for start in starts]
 

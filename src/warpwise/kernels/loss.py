@@ -7,52 +7,83 @@ import numpy as np
 
 from warpwise.kernels import soft
 from warpwise.kernels.dtw import channel_major
-from warpwise.kernels.jit import Array, Flag, kernel, signed
+from warpwise.kernels.jit import Array, kernel, signed
 
 
 @kernel
-def _carried(series: Array, origin: Array, reverse: Flag) -> Array:
-    """Laid out: ones, and then the channels. They are taken from a nearby origin, which keeps their digits."""
-    carried = np.ones((len(series), series.shape[1] + 1))
+def _moved(series: Array, origin: Array) -> Array:
+    """The channels from a nearby origin, which keeps their digits in products, and then a channel of ones."""
+    moved = np.ones((len(series), series.shape[1] + 1))
     for i in range(len(series)):
         for c in range(series.shape[1]):
-            carried[i, c + 1] = series[i, c] - origin[c]
-    return channel_major(carried, reverse)
+            moved[i, c] = series[i, c] - origin[c]
+    return moved
 
 
 @kernel
-def _gradient(own: Array, sums: Array, length: int, reverse: Flag, out: Array) -> None:
-    """Twice the visits times each sample's difference from its partners."""
-    for c in range(1, len(sums)):
-        for k in range(length):
-            out[length - 1 - k if reverse else k, c - 1] = 2 * (own[c, k] * sums[0, k] - sums[c, k])
+def _squared_lengths(series: Array) -> Array:
+    return np.array([series[i] @ series[i] for i in range(len(series))])
+
+
+@kernel
+def _squares(x: Array, y: Array, room: Array) -> Array:
+    """Of the distances between all samples, by one product of matrices."""
+    squares, of_y = np.dot(x, y.T, room[: len(x) * len(y)].reshape(len(x), len(y))), _squared_lengths(y)
+    for i, own in enumerate(_squared_lengths(x)):
+        for j in range(len(y)):
+            squares[i, j] = max(own + of_y[j] - 2 * squares[i, j], 0.0)
+    return squares
+
+
+@kernel
+def _gradient(moved: Array, partners: Array, out: Array) -> None:
+    """`partners` has each sample's visits times the other moved series, so its last channel counts the visits."""
+    for i in range(len(moved)):
+        for c in range(out.shape[1]):
+            out[i, c] = 2 * (moved[i, c] * partners[i, -1] - partners[i, c])
+
+
+@kernel
+def _pair(x: Array, y: Array, nu: float, band: int, room: Array, x_gradient: Array, y_gradient: Array) -> float:
+    n, m, nothing, forwards, backwards = len(x), len(y), np.empty((0, 0)), np.bool_(False), np.bool_(True)
+    moved_x, moved_y, by_products = _moved(x, x[0]), _moved(y, x[0]), room.size > 0
+    laid_x = channel_major(np.empty((n, 0)) if by_products else x, forwards)
+    laid_y = channel_major(np.empty((m, 0)) if by_products else y, backwards)
+    weight = nu, 0.0, _squares(x - x[0], y - x[0], room[0]) if by_products else nothing
+    stride, first, stop = soft.plan(n, m, band)[0], signed(0), n + m - 1
+    work, saved = soft.forward_room(n, m, band)
+    soft.forward(laid_x, laid_y, weight, band, first, stop, stride, work, saved)
+    value = -soft.log_total(work, n, m) / nu
+    if not (len(x_gradient) or len(y_gradient)):
+        return value
+
+    if by_products:
+        room[1, : n * m] = 0.0
+        tallies = soft.Tallies(laid_y, nothing, laid_x, nothing, room[1, : n * m].reshape(n, m))
+    else:
+        of_x, of_y = channel_major(moved_x, forwards), channel_major(moved_y, backwards)
+        by_row = np.zeros((len(of_y), n)) if len(x_gradient) else nothing
+        by_column = np.zeros((len(of_x), m)) if len(y_gradient) else nothing
+        tallies = soft.Tallies(of_y, by_row, of_x, by_column, nothing)
+    shares, chances, rows = soft.backward_room(n, m, stride)
+    soft.backward(laid_x, laid_y, weight, band, first, stop, stride, work, saved, shares, chances, rows, tallies)
+    if len(x_gradient):
+        _gradient(moved_x, tallies.dense @ moved_y if by_products else tallies.by_row.T, x_gradient)
+    if len(y_gradient):
+        _gradient(moved_y, tallies.dense.T @ moved_x if by_products else tallies.by_column.T[::-1], y_gradient)
+    return value
 
 
 @kernel
 def soft_dtw(
-    xs: Array, ys: Array, lengths: Array, nu: float, band: int, values: Array, x_gradients: Array, y_gradients: Array
-) -> None:
+    xs: Array, ys: Array, lengths: Array, nu: float, band: int, room: Array,
+    values: Array, x_gradients: Array, y_gradients: Array,
+) -> None:  # fmt: skip
     """The batches are (pairs, time, channels), and `lengths` (pairs, 2). nu is 1 / gamma.
 
-    Gradients are zeros like the batches, or have no samples where they are not wanted.
+    Gradients are zeros like the batches, or have no samples where they are not wanted. Unless it is empty, `room` holds
+    a pair's costs and its visits as two matrices, and the work on the channels is left to BLAS.
     """
-    forwards, backwards, weight = np.bool_(False), np.bool_(True), (nu, 0.0)
-    for pair in range(len(xs)):
-        n, m = lengths[pair]
-        x, y, own_band = xs[pair, :n], ys[pair, :m], min(band, max(n, m))
-        laid_x, laid_y = channel_major(x, forwards), channel_major(y, backwards)
-        stride, first, stop = soft.plan(n, m, own_band)[0], signed(0), n + m - 1
-        work, saved = soft.forward_room(n, m, own_band)
-        soft.forward(laid_x, laid_y, weight, own_band, first, stop, stride, work, saved)
-        values[pair] = -soft.log_total(work, n, m) / nu
-        if x_gradients.size or y_gradients.size:
-            of_x, of_y = _carried(x, x[0], forwards), _carried(y, x[0], backwards)
-            by_row = np.zeros((len(of_y) if x_gradients.size else 0, n))
-            by_column = np.zeros((len(of_x) if y_gradients.size else 0, m))
-            tallies = soft.Tallies(of_y, by_row, of_x, by_column, np.empty((0, 0)))
-            shares, chances, rows = soft.backward_room(n, m, stride)
-            soft.backward(
-                laid_x, laid_y, weight, own_band, first, stop, stride, work, saved, shares, chances, rows, tallies
-            )
-            _gradient(of_x, by_row, n, forwards, x_gradients[pair])
-            _gradient(of_y, by_column, m, backwards, y_gradients[pair])
+    for k in range(len(xs)):
+        n, m = lengths[k]
+        values[k] = _pair(xs[k, :n], ys[k, :m], nu, min(band, max(n, m)), room, x_gradients[k], y_gradients[k])

@@ -11,16 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from warpwise.kernels.dtw import BLOCK, band_rows
-from warpwise.kernels.jit import Array, Flag, U, inlined, kernel, lean
+from warpwise.kernels.jit import Array, Flag, U, inlined, kernel, lean, signed
 from warpwise.kernels.powers import LN_2, LOG2_E, exponent, small_power, whole_power
+from warpwise.kernels.recursion import add_channels
 
 NOTHING = -1e200  # the exponent of a cell that no path reaches
 NEGLIGIBLE = 1e-18
 LANES = 8
 LEAST_STRIDE = 16  # diagonals between checkpoints
 
-Weight = tuple[float, float]
-"""(nu, toll): a cell weighs exp(-nu |x - y|^2 - toll)."""
+Weight = tuple[float, float, Array]
+"""(nu, toll, squares): a cell weighs exp(-nu |x - y|^2 - toll). Unless `squares` is empty, it has each |x - y|^2."""
 
 
 class Tallies(NamedTuple):
@@ -36,15 +37,17 @@ class Tallies(NamedTuple):
 @inlined
 def _log_weights(x: Array, y: Array, i: U, j: U, size: U, weight: Weight, out: Array) -> None:
     """The base-2 logarithm of each cell's weight."""
+    nu, toll, squares = weight
     for k in range(size):
         out[k] = 0.0
-    for c in range(0, len(x) - 1, 2):
-        for k in range(size):
-            out[k] += (x[U(c), i + k] - y[U(c), j + k]) ** 2 + (x[U(c + 1), i + k] - y[U(c + 1), j + k]) ** 2
-    last, odd = U(len(x) - 1), float(len(x) % 2)
+    if len(squares):
+        row, column = signed(i), squares.shape[1] - 1 - signed(j)
+        for k in range(min(signed(size), len(squares) - row, column + 1)):
+            out[k] = squares[U(row + k), U(column - k)]
+    else:
+        add_channels(None, x, y, i, np.bool_(True), j, size, 0, out)
     for k in range(size):
-        squares = out[k] + odd * (x[last, i + k] - y[last, j + k]) ** 2
-        out[k] = -squares * weight[0] * LOG2_E - weight[1] * LOG2_E
+        out[k] = -(out[k] * nu + toll) * LOG2_E
 
 
 @inlined
