@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.interpolate import CubicSpline
 from sessions import FINE, device, misses, smooth_noise, synced, world
 
 import warpwise as ww
@@ -221,3 +222,12 @@ def test_ecg_and_pulse_agree_on_the_beat_throughout(data):
         found = ww.sync([ww.Recording(ecg, rate=125), ww.Recording(pulse, rate=62.5)])
         assert found.reliable[1] and not found.jumps[1]
         assert (start - 2000) / 125 - found.offsets[1] == pytest.approx(0.55, abs=0.1)  # the pulse's own delay
+
+
+def test_one_spike_in_a_quiet_stretch_places_nothing_wrongly(data):
+    """The ankle is still at first, but for one twitch, which fits a late knock on the trunk."""
+    body = ww.read(data / "daphnet/S06R02E0.csv").values
+    times = 974.436 + np.arange(5120) * (1 + 143e-6)
+    ankle, trunk = body[450:5570, :3], CubicSpline(np.arange(len(body)), body[:, 6:9])(450 + times)
+    found = ww.sync([ww.Recording(own, rate=64) for own in (ankle, trunk)])
+    assert not found.reliable[1] or found.times[1] == pytest.approx(times / 64, abs=0.2)

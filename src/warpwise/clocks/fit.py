@@ -51,6 +51,7 @@ class Fit(NamedTuple):
     correlations: Array
     borders: Array  # of the blocks, in samples of y
     support: Array  # how well each block agrees with the relation: 0 on average where there is none
+    carriers: float  # the effective number of samples that the agreement comes from
 
     @property
     def overlap(self) -> int:
@@ -89,9 +90,11 @@ def fitted(x: Array, y: Array, line: Line, rounds: int, slopes: tuple[float, flo
             u_slopes = np.gradient(u, axis=0) / line.slope
             shifts, weights = _block_shifts(u, v, u_slopes, correlations, borders)
             line = _corrected(line, middles, shifts, weights, slopes)
-    support = np.add.reduceat(_agreement(u, v, correlations), borders[:-1]) / np.diff(borders)
+    agreement = _agreement(u, v, correlations)
+    support = np.add.reduceat(agreement, borders[:-1]) / np.diff(borders)
+    carriers = agreement.sum() ** 2 / (agreement @ agreement + TINY)
     score = (information(correlations) - x.shape[1] * y.shape[1] / len(j)) * np.sqrt(len(j))
-    return Fit(line, float(score), correlations, j[0] + borders, support)
+    return Fit(line, float(score), correlations, j[0] + borders, support, float(carriers))
 
 
 def _agreement(u: Array, v: Array, r: Array) -> Array:

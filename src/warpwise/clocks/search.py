@@ -30,6 +30,7 @@ AGREED = 16.0  # Significance and lead together, of one line at two levels. Such
 CRYSTAL, SWAY = 3e-4, 2.0  # the most that two crystals' rates differ, and samples by which the signals' delay may move
 COARSER, SHORTEST_COARSER = 3, 900  # Noise may hide a relation at the finest level, so a long pair is also thinned.
 LEADING = 8.0  # Nats. Chance leads so far about once in 250 searches, as eight rivals judge it.
+LEAD_A_CARRIER = 2.0  # Nats. Any spike correlates with any other, so a line that rests on few samples proves little.
 THROUGHOUT = 0.75  # of the overlap
 MOST_SLIPPING = 0.15  # Devices that ran together stay below 0.
 # Two rhythms that merely match hold to a line less firmly than this. Each deviation beyond it counts, up to one.
@@ -192,7 +193,7 @@ def best_at(level: Level, hint: Hint) -> Match | None:
     def judged(fit: Fit) -> Match:
         fine = fitted(x, y, fit.line, FINE_ROUNDS, slopes) or fit
         found = significance(x, y, fine.line, [other.line for other in kept if other is not fit])
-        odds = lead([own.score for own in kept]) if fit is kept[0] else 0.0
+        odds = min(lead([own.score for own in kept]), LEAD_A_CARRIER * fine.carriers) if fit is kept[0] else 0.0
         hold = hold_of(x, y, fine.line) if found + odds > SIGNIFICANT / 2 else Hold()
         reach = 1 - np.ptp(lapse_of(fine)) / fine.overlap
         return Match(fine.line.scaled(*level.steps), found, odds, reach, level.shorter, hold)

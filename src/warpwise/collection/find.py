@@ -55,7 +55,7 @@ def find(
 
     References
     ----------
-    Müller (2007), Information Retrieval for Music and Motion, section 4.4.
+    Müller (2007), Information Retrieval for Music and Motion.
     Rakthanmanon et al. (2012), Searching and mining trillions of time series subsequences under dynamic time warping.
 
     Examples

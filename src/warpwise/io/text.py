@@ -25,7 +25,7 @@ USUALLY_MISSING = ["", "NaN", "nan", "NA"]
 EXACT = 2**53  # Floats hold every whole number up to this.
 HEAD, PADDED_WITHIN = 4096, 1 << 20  # bytes
 SCANNED = 1 << 16  # bytes at once, which stay in the cache
-BYTES_A_PART = 1 << 21
+BYTES_A_PART, WIDE = 1 << 21, 100  # Each column of each part takes time, so parts grow with every WIDE columns.
 NUMERALS = b"-./0123456789"  # Neighbours in ASCII. Most lines begin with one, and need no closer look.
 EMPTY_CELL = 4  # bytes, at the most, with its separator, quotes and a space
 LOOKED_AT = 200  # rows, in doubt between one column and two
@@ -242,11 +242,12 @@ def _lines_led_by(content: bytes, first: int, marks: bytes, longest: int) -> Ite
 def _parsed(content: io.BytesIO, **options: Any) -> pd.DataFrame:
     """From where the stream stands. A long body is parsed on every core, if no quote can hide a line's end."""
     whole, first = content.getvalue(), content.tell()
-    if len(whole) - first < 2 * BYTES_A_PART or whole.find(b'"', first) >= 0:
+    size = BYTES_A_PART * (1 + len(options["names"]) // WIDE)
+    if len(whole) - first < 2 * size or whole.find(b'"', first) >= 0:
         return pd.read_csv(content, **options)
     head = _FIRST_ROW.match(whole, first)
     assert head is not None
-    cuts = [whole.index(b"\n", at) + 1 for at in range(head.end(), len(whole), BYTES_A_PART)[1:-1]]
+    cuts = [whole.index(b"\n", at) + 1 for at in range(head.end(), len(whole), size)[1:-1]]
 
     def part(start: int, stop: int) -> pd.DataFrame:
         # pandas takes the width of a table from its first row, so every part begins with the same one.
