@@ -4,6 +4,7 @@ import inspect
 import re
 import shlex
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -30,7 +31,7 @@ def test_examples_run(page, demo_folder, command, tmp_path):
     shutil.copytree(demo_folder, tmp_path, dirs_exist_ok=True)
     names = {}
     for language, code in examples(page):
-        if language == "python":
+        if language == "python" and ("import torch" not in code or find_spec("torch")):
             exec(compile(code, page.name, "exec"), names)
         for line in code.splitlines() if language == "sh" else ():
             ran = command(*shlex.split(line)[1:])
