@@ -14,7 +14,7 @@ import pytest
 import warpwise as ww
 from warpwise.alignment.paths import distance_along, uniform_path
 from warpwise.collection import task
-from warpwise.methods import STEPS
+from warpwise.elastic.names import STEPS
 
 
 def walks(rng, count, lengths=(1, 30), channels=2):

@@ -4,7 +4,7 @@ import pytest
 
 import warpwise as ww
 from warpwise.elastic import sweep
-from warpwise.methods import COSTS, STEPS
+from warpwise.elastic.names import COSTS, STEPS
 
 
 @pytest.fixture(params=["one strip", "many strips", "checkpoints"])

@@ -4,7 +4,6 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import naive
 import numpy as np
 import pandas as pd
 import pytest
@@ -12,7 +11,6 @@ import pytest
 import warpwise as ww
 from warpwise.cli.signatures import enroll as enroll_command
 from warpwise.core.arrays import resampled
-from warpwise.kernels.manhattan import manhattan_path
 from warpwise.signatures import Signature, enroll, equal_error_rate, load, read, threshold_for
 from warpwise.signatures.trace import trace_of
 
@@ -27,13 +25,6 @@ def template():
 
 def part(table, rows):
     return {name: values[rows] for name, values in table.items()}
-
-
-def test_the_manhattan_path_equals_the_plain_recurrence(rng):
-    for _ in range(30):
-        x, y = (rng.normal(size=(n, 3)) for n in rng.integers(1, 30, 2))
-        cost, path = np.abs(x[:, None] - y).sum(2) + 0.6, manhattan_path(x, y, 0.3)
-        assert naive.is_path(path, len(x), len(y)) and cost[*path.T].sum() == pytest.approx(naive.least_sum(cost))
 
 
 def test_genuine_pass_and_others_fail(template):

@@ -11,11 +11,6 @@ if TYPE_CHECKING:
     from warpwise.alignment.result import Alignment
 
 
-COSTS = ("sqeuclidean", "euclidean", "cityblock", "cosine")  # by SciPy's names
-STEPS = ("symmetric1", "symmetric2", "symmetricP05", "symmetricP1", "symmetricP2")  # by dtw-python's
-CHARGES = ("cost", "penalty", "steps")
-
-
 class Method(NamedTuple):
     """A method's module holds its function, under the method's name, and its `FINDER` for many pairs."""
 
@@ -39,7 +34,7 @@ METHODS = {
     method.name: method
     for method in (
         Method("align", "warpwise.aligner.api", ("open_ends", "anchors", "rigid", "workers"), 2e9, 0),
-        Method("dtw", "warpwise.elastic.dtw", ("band", "open_ends", *CHARGES), 500, 1),
+        Method("dtw", "warpwise.elastic.dtw", ("band", "open_ends", "cost", "penalty", "steps"), 500, 1),
         Method("ctw", "warpwise.published.ctw", ("band",), 3e6, 30),
         Method("dmtw", "warpwise.published.dmtw", ("band",), 1e6, 2),
         Method("lsdtw", "warpwise.published.lsdtw", ("band",), 1e7, 300),

@@ -9,7 +9,8 @@ from typing import Annotated, Any
 
 import typer
 
-from warpwise.methods import COSTS, METHODS, STEPS
+from warpwise.elastic.names import COSTS, STEPS
+from warpwise.methods import METHODS
 
 Method = StrEnum("Method", list(METHODS))  # type: ignore[misc]
 CostName = StrEnum("CostName", COSTS)  # type: ignore[misc]

@@ -46,12 +46,14 @@ def compare(
         or in lists by their order.
     units : mapping, optional
         For each group, whose each trial is. One person's trials are averaged, and count as one.
-    length, standardise, keep_area, workers
+    length, standardise, keep_area
         As for `separate`.
     permutations : int
         How many relabellings are drawn. If there are no more than this, all are used.
     seed : int
         For drawing them.
+    workers : int, optional
+        The number of threads. By default, one for each core.
 
     Returns
     -------

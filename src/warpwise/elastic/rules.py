@@ -10,8 +10,8 @@ import numpy as np
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.series import LARGEST, as_choice
 from warpwise.core.types import Array
+from warpwise.elastic.names import COSTS, STEPS
 from warpwise.kernels.recursion import Rule
-from warpwise.methods import COSTS, STEPS
 
 GIVEN = "given"  # the cost of a user's own matrix
 

@@ -9,9 +9,8 @@ from scipy.ndimage import gaussian_filter1d
 from warpwise.alignment.paths import mean_partner
 from warpwise.core.arrays import standardised
 from warpwise.core.types import Array
-from warpwise.kernels.manhattan import manhattan_path
 from warpwise.separation.api import separate
-from warpwise.signatures.features import SIDE_STEP, features, mismatch
+from warpwise.signatures.features import features, mismatch, path_between
 from warpwise.signatures.method import Comparison, bounded
 from warpwise.signatures.references import Used
 from warpwise.signatures.trace import Trace
@@ -118,7 +117,7 @@ class Dynamic:
         return Comparison(shape, timing, *rest)
 
     def _on_shape(self, values: Array) -> tuple[Array, Array]:
-        path = manhattan_path(self.shape, values, SIDE_STEP)
+        path = path_between(self.shape, values)
         firsts = np.searchsorted(path[:, 0], np.arange(len(self.shape)))
         means = np.add.reduceat(values[path[:, 1]], firsts) / np.bincount(path[:, 0])[:, None]
         return mean_partner(path[:, 0], path[:, 1], len(self.shape)), means

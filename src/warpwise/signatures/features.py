@@ -7,7 +7,8 @@ from scipy.ndimage import gaussian_filter1d
 
 from warpwise.core.arrays import standardised
 from warpwise.core.types import Array
-from warpwise.kernels.manhattan import manhattan_path
+from warpwise.elastic.rules import Charges
+from warpwise.elastic.sweep import Sweep
 from warpwise.signatures.trace import Trace
 
 SIDE_STEP = 0.1  # the cost of a step off the diagonal, in standard deviations of a feature
@@ -39,8 +40,13 @@ def features(trace: Trace) -> Array:
     return np.clip(values, -WILD, WILD) * weights / weights.sum()
 
 
+def path_between(a: Array, b: Array) -> Array:
+    """Under a sum of absolute differences, which one wild feature cannot dominate."""
+    return Sweep(a, b, rule=Charges("cityblock", SIDE_STEP).rule).path()
+
+
 def mismatch(a: Array, b: Array) -> Mismatch:
-    path, length = manhattan_path(a, b, SIDE_STEP), (len(a) + len(b)) / 2
+    path, length = path_between(a, b), (len(a) + len(b)) / 2
     gaps = np.abs(a[path[:, 0]] - b[path[:, 1]]).sum(1)
     whole = (gaps.sum() + 2 * SIDE_STEP * (len(path) - length)) / length
     smooth = np.sort(gaussian_filter1d(gaps, STROKE_WIDTH))
