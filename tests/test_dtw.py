@@ -93,6 +93,14 @@ def test_the_normalised_distance_does_not_grow_with_length():
         assert ww.dtw(x, y, cost="euclidean", steps="symmetric2").normalised_distance == 3 * (2 * n - 1) / (2 * n)
 
 
+def test_a_distance_is_the_same_by_every_way_on_an_uneven_clock(rng):
+    times = np.delete(np.arange(40), [5, 6, 20])
+    x, y = ww.Recording(rng.normal(size=37), time=times), rng.normal(size=30)
+    for options in ({}, {"penalty": 1, "steps": "symmetric2"}):
+        assert ww.dtw(x, y, **options).distance == pytest.approx(ww.dtw_distance(x, y, **options))
+    assert ww.ctw(x, y).distance == pytest.approx(ww.pairwise([x], [y], method="ctw")[0, 0])
+
+
 def test_silence_has_a_cosine_cost():
     assert ww.dtw_distance([[0, 0], [2, 0]], [[0, 0], [0, 0], [5, 0]], cost="cosine") == 0
     assert ww.dtw_distance([[0, 0]], [[1, 2]], cost="cosine") == pytest.approx(1)

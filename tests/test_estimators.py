@@ -83,6 +83,7 @@ def test_k_means_finds_the_kinds_and_their_neutral_shapes(shapes):
     fitted = ShapeKMeans(3).fit(series)
     assert adjusted_rand_score(kinds, fitted.labels_) == 1 and np.array_equal(fitted.predict(series), fitted.labels_)
     assert np.abs(fitted.cluster_centers_[fitted.labels_[0]] - ww.separate(series[::3]).shape).mean() < 0.1
+    assert fitted.set_output(transform="pandas").transform(series).shape == (30, 3)
     assert fitted.score(series) == pytest.approx(-fitted.inertia_)
     assert GridSearchCV(ShapeKMeans(n_init=1), {"n_clusters": [1, 3]}, cv=2).fit(series).best_params_["n_clusters"] == 3
 

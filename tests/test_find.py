@@ -82,6 +82,49 @@ def test_matches_count_the_recordings_own_rows_at_its_own_rate(rng):
         assert best[["start_time", "end_time"]].tolist() == pytest.approx([12, 14], abs=0.021)
 
 
+@pytest.mark.parametrize("options", [{}, {"band": 5}, {"standardise": "each"}], ids=str)
+def test_what_was_filled_in_is_no_match(rng, options):
+    walk, times = rng.normal(size=5000).cumsum(), np.arange(5000) / 100
+    ramp, kept = np.linspace(walk[999], walk[1200], 202)[50:100], np.r_[:1000, 1200:5000]
+    found = ww.find(ramp, ww.Recording(walk[kept], time=times[kept]), k=20, **options)
+    assert ((found.stops <= 1000) | (found.starts >= 1000)).all()
+    assert (np.sort(found.stops)[:-1] <= np.sort(found.starts)[1:]).all()
+    pattern = walk[3000:3050].copy()
+    walk[1000:1200] = walk[3020:3023] = np.nan
+    found = ww.find(ramp, walk, k=20, **options)
+    assert ((found.stops <= 1000) | (found.starts >= 1200)).all()
+    assert ww.find(pattern, walk, **options).starts[0] == 3000
+
+
+def test_a_pattern_with_a_short_gap_is_brought_to_another_rate(rng):
+    curve = ww.datasets.smooth_curve(rng, 40, 1)
+    pattern = curve(np.arange(200, 245) / 500)
+    pattern[10:15] = np.nan
+    found = ww.find(ww.Recording(pattern, rate=50), ww.Recording(curve(np.arange(1000) / 1000), rate=100), band=3)
+    assert (found.starts[0], found.stops[0]) == (400, 489) and np.isfinite(found.distances).all()
+
+
+def test_breaks_in_an_index_are_not_taken_for_a_rate(command, rng):
+    prices = pd.Series(rng.normal(size=300).cumsum(), pd.bdate_range("2020-01-01", periods=300), name="price")
+    for start in range(100, 110):
+        for length in (4, 10):
+            best = ww.find(prices[start : start + length], prices, standardise="each").table().iloc[0]
+            assert (best.start, pd.Timestamp(best.start_date)) == (start, prices.index[start])
+    prices.to_csv("all.csv", index_label="date")
+    prices[100:120].to_csv("some.csv", index_label="date")
+    assert "rows 100 to 119, 2020-05-20 to 2020-06-16" in command("find", "some.csv", "all.csv").out
+
+
+def test_a_falling_depth_and_another_step(command, rng):
+    log = pd.DataFrame(
+        {"depth": 900 - np.arange(800) / 2, "gamma": ww.datasets.smooth_curve(rng, 60, 1)(np.arange(800) / 800)[:, 0]}
+    )
+    log.to_csv("log.csv", index=False)
+    for part in (log[300:391], log[300:391][["gamma"]], log[300:391:3]):
+        part.to_csv("part.csv", index=False)
+        assert "rows 300 to 390, depth 750 to 705" in command("find", "part.csv", "log.csv", "--band", 2).out
+
+
 def test_bad_requests_are_named():
     holed = np.where(np.arange(300) % 30 < 20, np.nan, np.arange(300.0))
     for pattern, series, options, words in (
@@ -90,6 +133,7 @@ def test_bad_requests_are_named():
         ([1, np.nan], [1, 2, 3], {}, "pattern has NaN"),
         ([1, 1], [1, 2, 3], {"standardise": "each"}, "constant"),
         ([1, 2], [1, 2, 3], {"k": 0}, "k must"),
+        (ww.Recording([1, 2, 4], rate=100), ww.Recording([1, 2, 3], rate=1), {}, "within one step"),
         (np.arange(40), holed, {}, "without a gap"),
     ):
         with pytest.raises(ww.WarpwiseError, match=words):

@@ -3,7 +3,7 @@
 import math
 import numbers
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -20,7 +20,7 @@ except ModuleNotFoundError as error:
         'warpwise.torch needs PyTorch. In the project\'s folder: pip install ".[torch]"'
     ) from error
 
-Lengths = Tensor | Sequence[int] | Array | None
+Lengths: TypeAlias = Tensor | Sequence[int] | Array | None
 
 
 class SoftDTWLoss(torch.nn.Module):

@@ -89,6 +89,7 @@ class Alignment:
     y_recording: Recording
     route: Array | Course
     partners: tuple[Partners, Partners] | None = field(default=None, kw_only=True)  # where known better than the path
+    stepped: Array | None = field(default=None, kw_only=True)  # the path through even steps, if rows are not those
 
     @cached_property
     def path(self) -> Array:
@@ -158,7 +159,12 @@ class Alignment:
     def distance(self) -> float:
         """Along the path: Euclidean, unless `dtw` was given another cost. It needs equal numbers of channels."""
         require_same_channels(self.x, self.y, "a distance")
-        return distance_along(self.x, self.y, self.path)
+        return distance_along(*self._as_compared)
+
+    @property
+    def _as_compared(self) -> tuple[Array, Array, Array]:
+        """Both series on even steps, and the path through those."""
+        return self.x_recording.values, self.y_recording.values, self.path if self.stepped is None else self.stepped
 
     @property
     def normalised_distance(self) -> float:
@@ -167,7 +173,7 @@ class Alignment:
         The mean is over the path's cells. With steps that count a diagonal one twice, it is over the matched samples of
         both series, as in dtw-python.
         """
-        return self.distance / len(self.path) ** 0.5
+        return self.distance / len(self._as_compared[2]) ** 0.5
 
     @cached_property
     def time_map(self) -> TimeMap:
@@ -423,7 +429,8 @@ class Alignment:
         signs = np.array([x.forwards.step, y.forwards.step])  # The rows of a falling clock count down.
         rising = signs[0] * x.rows_of(self.path[:, 0]), signs[1] * y.rows_of(self.path[:, 1])
         path = (signs * path_through(*rising))[x.forwards]
-        return replace(self, route=path, partners=(of_x.between_rows(x, y), of_y.between_rows(y, x)))
+        partners = of_x.between_rows(x, y), of_y.between_rows(y, x)
+        return replace(self, route=path, partners=partners, stepped=self.path)
 
     def _lines(self) -> list[str]:
         matched = "Rows {} to {} of x match rows {} to {} of y.".format(*self.x_range, *self.y_range)

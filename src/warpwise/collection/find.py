@@ -8,13 +8,15 @@ from warpwise.core.arrays import channel_scales, runs, standardised
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.inputs import as_recording, channel_order
 from warpwise.core.parallel import Runner
-from warpwise.core.recording import Recording
-from warpwise.core.resampling import resampled_at
+from warpwise.core.recording import Recording, clock_of_index
+from warpwise.core.resampling import BRIDGED, resampled_at
 from warpwise.core.series import as_band, as_count, as_standardise, require_variation
 from warpwise.core.types import Array, SeriesLike
 from warpwise.elastic.subsequence import best_matches
 
 SAME_RATE = 0.01  # Rates that differ by a smaller share are left to the warping.
+BRIDGED_SHARE = 0.1  # Of the pattern. A match may reach across a gap this long, or a few samples if that is more.
+ROUNDING = 1e-6  # of a sample
 
 
 def find(
@@ -32,7 +34,7 @@ def find(
     ----------
     pattern, recording : array_like, DataFrame or Recording
         With the same channels. If both have a rate, the pattern is brought to the recording's. No match reaches across
-        a gap that is too long to fill in.
+        a gap of more than a tenth of the pattern, or of three samples if that is more.
     k : int
         How many to find. Each is the best that overlaps none before it, so there may be room for fewer.
     band : int, optional
@@ -73,10 +75,11 @@ def find(
             f"The pattern has {len(wanted.names)} channels and the recording has {len(held.names)}. Choose the same "
             "ones in both."
         )
+    own, other = _spacing(pattern, wanted), _spacing(recording, held)
     with Runner(workers) as runner:
-        values = _at_rate_of(wanted, held, runner)
+        values = _sought(wanted, held, other[1] / own[1] if own and other and own[0] == other[0] else 1.0, runner)
         x, y = values, np.ascontiguousarray(held.values)
-        stretches = _whole_stretches(y, len(x))
+        stretches = _whole_stretches(held, len(x))
         scales = channel_scales([y[start:stop] for start, stop in stretches]) if standardise is True else None
         if scales is not None:
             x, y = x / scales, y / scales
@@ -92,26 +95,47 @@ def find(
     return Matches(wanted, held, values, spans, np.sqrt(sums), band, standardise, scales)
 
 
-def _at_rate_of(pattern: Recording, recording: Recording, runner: Runner) -> Array:
-    step = recording.step / pattern.step if recording.step and pattern.step else 1.0
-    length = int((pattern.length - 1) / step) + 1
+def _spacing(given: SeriesLike, recording: Recording) -> tuple[str, float] | None:
+    """What lies between its even steps: in which unit, and how much."""
+    clock = recording.clock if isinstance(given, Recording) else clock_of_index(given)
+    if clock is None or len(recording) < 2 or not (isinstance(given, Recording) or (clock.even and clock.step)):
+        return None  # The rows of a pandas object stand as they are, so breaks in its index say nothing of a rate.
+    if clock.step:
+        return "seconds", clock.step
+    return clock.name.casefold(), float(np.ptp(clock.times)) / clock.last_place
+
+
+def _sought(pattern: Recording, recording: Recording, step: float, runner: Runner) -> Array:
+    """The pattern as the recording's values would hold it. `step` of its own samples lie between two of those."""
+    values = np.ascontiguousarray(pattern.values if pattern.clock else pattern.values[recording.forwards])
+    step = 1.0 if abs(step - 1) <= SAME_RATE else step
+    length = int((len(values) - 1) / step + ROUNDING) + 1
     if length > recording.length:
         raise WarpwiseError(
             f"The pattern is longer than the recording: {length:,} samples against {recording.length:,}. Give the "
             "pattern first."
         )
-    if abs(step - 1) <= SAME_RATE:
-        return np.ascontiguousarray(pattern.values)
-    return resampled_at(pattern, step * np.arange(length), step, runner)
+    if step == 1:
+        return values
+    if length < 2:
+        raise WarpwiseError("The pattern ends within one step of the recording's clock. Check both clocks' units.")
+    places = np.minimum(step * np.arange(length), len(values) - 1)
+    return resampled_at(Recording.of_checked(values), places, step, runner)
 
 
-def _whole_stretches(values: Array, length: int) -> list[tuple[int, int]]:
-    """Between the gaps. One of them must have room for the pattern."""
-    lost = np.isnan(values)
-    stretches = runs(~lost.any(1)).tolist() if lost.any() else [(0, len(values))]
+def _whole_stretches(recording: Recording, length: int) -> list[tuple[int, int]]:
+    """Between the gaps, filled in or not, that are long beside the pattern. One of them must have room for it."""
+    longest = max(int(BRIDGED_SHARE * length), min(BRIDGED, length // BRIDGED))
+    stretches = [(0, recording.length)]
+    if recording.resampled or recording.missing.any():
+        barred = np.isnan(recording.values).any(1)
+        for gaps in map(runs, recording.missing.T):
+            for start, stop in gaps[np.diff(gaps)[:, 0] > longest]:
+                barred[start:stop] = True
+        stretches = [(start, stop) for start, stop in runs(~barred).tolist()]
     if all(stop - start < length for start, stop in stretches):
         raise WarpwiseError(
-            f"The recording has no {length:,} samples in a row without a gap, which the pattern needs. If a channel is "
-            "mostly missing, choose other `columns`."
+            f"The recording has no {length:,} samples in a row without a gap of over {longest:,}, which the pattern "
+            "needs. If a channel is often missing, choose other `columns`."
         )
-    return [(start, stop) for start, stop in stretches]
+    return stretches

@@ -45,7 +45,11 @@ class Matches:
     def _rows(self) -> Array:
         if not self.recording.resampled:
             return self.spans
-        return np.sort(np.rint(self.recording.rows_of(self.spans)).astype(np.int64), axis=1)
+        # Each row goes with its nearest even step, so no two matches share one.
+        forwards = self.recording.forwards
+        first, stop = np.searchsorted(self.recording.places[forwards], self.spans + np.array([-0.5, 0.5])).T
+        rows = np.arange(len(self.recording))[forwards]
+        return np.sort(rows[np.column_stack([first, np.maximum(stop - 1, first)])], axis=1)
 
     @property
     def starts(self) -> Array:
@@ -71,7 +75,20 @@ class Matches:
         columns = {"rank": np.arange(len(self)) + 1, "start": self.starts, "stop": self.stops}
         if clock := self.recording.clock:
             columns |= dict(zip(("start_time", "end_time"), clock.shown[self._rows.T]))
+        if (dates := self._dates()) is not None:
+            columns |= dict(zip(("start_date", "end_date"), dates.T))
         return columns | {"distance": self.distances}
+
+    def _dates(self) -> Array | None:
+        """Of each match's first and last row: as a file spells them, or else in ISO's way."""
+        clock = self.recording.clock
+        if clock is None or clock.kind == "numbers":
+            return None
+        if self.recording.source:
+            own = next(column for column in self.recording.as_columns() if column.name == clock.name)
+            return np.asarray(own.given)[self._rows].astype(str)
+        microseconds = np.rint(1e6 * ((clock.began or 0) + clock.shown[self._rows])).astype("datetime64[us]")
+        return np.datetime_as_string(microseconds, "auto")
 
     def table(self) -> pd.DataFrame:
         """List the matches.
@@ -81,6 +98,7 @@ class Matches:
         DataFrame
             ``rank``, ``start``, ``stop`` and ``distance``. With a clock also ``start_time`` and ``end_time``, those of
             the first and the last row: in the clock's own numbers, or for dates in seconds from the first row.
+            Dates, as text, are then in ``start_date`` and ``end_date``.
         """
         import pandas as pd
 
@@ -115,8 +133,10 @@ class Matches:
         lines, clock = ["The best places. Some place is always best, so compare their distances:"], self.recording.clock
         if len(self.sought) != self.pattern.length:
             lines.insert(0, f"The pattern was brought to the recording's rate, as {len(self.sought):,} samples.")
+        dates, shown = self._dates(), clock.shown[self._rows] if clock else self._rows
         for rank, (rows, distance) in enumerate(zip(self._rows[:LISTED], self.distances), 1):
-            times = ", {} {:.10g} to {:.10g}".format(clock.axis, *clock.shown[rows]) if clock else ""
+            times = ", {} {:.10g} to {:.10g}".format(clock.axis, *shown[rank - 1]) if clock else ""
+            times = times if dates is None else ", {} to {}".format(*dates[rank - 1])
             lines.append(f"{rank:>4}  distance {distance:<10.5g} rows {rows[0]:,} to {rows[1]:,}{times}")
         return "\n".join(lines + [f"and {len(self) - LISTED:,} more"] * (len(self) > LISTED))
 

@@ -39,14 +39,14 @@ class DtwAlignment(Alignment):
 
     @property
     def normalised_distance(self) -> float:
-        return float(self.charges.distance(self._sum / self.charges.weight_of(self.path)))
+        return float(self.charges.distance(self._sum / self.charges.weight_of(self._as_compared[2])))
 
     @cached_property
     def _sum(self) -> float:
-        return self.charges.sum_along(self._costs(), self.path)
+        return self.charges.sum_along(self._costs(), self._as_compared[2])
 
     def _costs(self) -> Array:
-        return self.charges.costs_along(self.x, self.y, self.path)
+        return self.charges.costs_along(*self._as_compared)
 
     def summary(self) -> Json:
         return super().summary() | {"distance": self.distance, "normalised_distance": self.normalised_distance}
@@ -73,7 +73,7 @@ def dtw(
         (time,) or (time, channels), with the same channels.
     band : int, optional
         On equal lengths, allow ``|i - j| <= band``. On unequal lengths, allow that many samples of the shorter series
-        either side of the stretched diagonal, which always leaves a path.
+        either side of the stretched diagonal, which leaves a path unless the slope is limited.
     open_ends : bool
         Either series may start late or stop early, or lie wholly inside the other. The path covers what they share.
     cost : {"sqeuclidean", "euclidean", "cityblock", "cosine"}

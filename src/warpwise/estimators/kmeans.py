@@ -3,7 +3,7 @@
 from typing import Self
 
 import numpy as np
-from sklearn.base import ClusterMixin, TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
@@ -26,7 +26,7 @@ AVERAGED = 40  # members of a cluster, at the most
 SETTLED = 0.005  # The rounds end when no more than this share of the series changes its cluster.
 
 
-class ShapeKMeans(ClusterMixin, TransformerMixin, OnSeries):
+class ShapeKMeans(ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin, OnSeries):
     """Cluster by k-means under DTW, with neutral shapes for centres. `transform` gives the distance to each.
 
     The starts are tried as k-medoids on a sample of the series. From the best, each round takes every centre one step
@@ -91,15 +91,22 @@ class ShapeKMeans(ClusterMixin, TransformerMixin, OnSeries):
         return self
 
     def transform(self, X: CollectionLike) -> Array:
+        return self._to_centres(X)
+
+    def predict(self, X: CollectionLike) -> Array:
+        return self._to_centres(X).argmin(1)
+
+    def score(self, X: CollectionLike, y: object = None) -> float:
+        return -float(np.square(self._to_centres(X).min(1)).sum())
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.cluster_centers_)
+
+    def _to_centres(self, X: CollectionLike) -> Array:
         check_is_fitted(self)
         collections = {"a centre": list(map(marked_wide, self.cluster_centers_)), "X": self._series(X)}
         return all_distances(as_task(collections, self._measure(), False), self.workers).T
-
-    def predict(self, X: CollectionLike) -> Array:
-        return self.transform(X).argmin(1)
-
-    def score(self, X: CollectionLike, y: object = None) -> float:
-        return -float(np.square(self.transform(X).min(1)).sum())
 
     def _measure(self) -> Measure:
         return Measure.of("dtw", self.band, Charges())

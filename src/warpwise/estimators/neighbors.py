@@ -19,6 +19,7 @@ from warpwise.elastic.rules import Charges
 from warpwise.estimators.base import OnSeries
 
 BANDS = (0.2, 0.15, 0.1, 0.07, 0.05, 0.03, 0.02, 0.01, 0.0)  # shares of the usual length, tried after no band at all
+WEIGHTS = ("uniform", "distance")
 LEFT_OUT = 200  # series, at the most
 # A count of right answers is too coarse to choose by on a small set. So this many neighbours vote, each with a weight
 # that falls by this power of its distance, and a series scores the share that its own class gets.
@@ -79,6 +80,8 @@ class NeighborsClassifier(ClassifierMixin, OnSeries):
         check_classification_targets(labels)
         if len(labels) != len(series):
             raise WarpwiseError(f"There are {len(labels)} labels for {len(series)} series. Give one for each.")
+        as_count(self.n_neighbors, "n_neighbors", 1)
+        as_choice(self.weights, "weights", WEIGHTS)
         self.series_, (self.classes_, self._codes) = series, np.unique(labels, return_inverse=True)
         measure = self._measure(None if self.band == "auto" else self.band)
         choosing = self.band == "auto" and measure.method == "dtw" and len(series) > len(self.classes_) > 1
@@ -112,7 +115,7 @@ class NeighborsClassifier(ClassifierMixin, OnSeries):
             raise WarpwiseError(
                 f"{self.steps} leaves X[{distances[:, 0].argmax()}] no path to any training series. Choose other steps."
             )
-        power = as_choice(self.weights, "weights", ("uniform", "distance")) == "distance"
+        power = as_choice(self.weights, "weights", WEIGHTS) == "distance"
         classes = self._codes[indices][..., None] == np.arange(len(self.classes_))
         return (_votes(distances, power)[..., None] * classes).sum(1)
 
