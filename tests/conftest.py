@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 from warpwise.cli import main
 
 matplotlib.use("Agg")
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A run in the background would ignore the tests' Ctrl-C.
 
 
 class Ran(NamedTuple):

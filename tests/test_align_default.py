@@ -5,11 +5,16 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.fft import dct
 from scipy.ndimage import gaussian_filter1d
 
 import warpwise as ww
+from warpwise.aligner import takes
+from warpwise.aligner.free import free_posterior
+from warpwise.aligner.warp import Warp
 from warpwise.clocks.scan import block_scores
 from warpwise.core.arrays import sample_at
+from warpwise.core.gaps import Observed
 from warpwise.datasets import non_gaussian, smooth_curve, three_devices, varying_clock
 
 
@@ -109,10 +114,10 @@ def peaks_that_come_once(rng):
     return rng.poisson(x + 0.5), rng.poisson(y + 0.5), truth
 
 
-def notes_in_rubato(rng):
-    lengths = rng.integers(6, 15, 60)
-    played = np.maximum(np.rint(lengths * np.exp(rng.normal(0, 0.25, 60))), 3).astype(int)
-    notes = rng.random((60, 12)) ** 4
+def notes_in_rubato(rng, count=60):
+    lengths = rng.integers(6, 15, count)
+    played = np.maximum(np.rint(lengths * np.exp(rng.normal(0, 0.25, count))), 3).astype(int)
+    notes = rng.random((count, 12)) ** 4
     x, y = (np.repeat(notes, own, 0) + rng.normal(0, 0.08, (own.sum(), 12)) for own in (lengths, played))
     return x, y, np.interp(np.arange(len(y)), np.r_[0, played.cumsum()] - 0.5, np.r_[0, lengths.cumsum()] - 0.5)
 
@@ -134,6 +139,26 @@ def test_the_same_channels_may_differ_in_gain_and_level(rng):
     x, y, truth = notes_in_rubato(rng)
     found = ww.align(x[:500], 30 * y[60:] * rng.uniform(0.5, 2, 12) + 200)
     assert found.reliable and found.relation == "the same channels" and miss(found, truth[60:]) < 1
+
+
+def test_a_detour_that_a_pass_cannot_leave_is_undone(rng):
+    x, y, truth = notes_in_rubato(rng, 120)
+    j = np.arange(len(y), dtype=float)
+    astray = Warp.through(np.maximum.accumulate(truth + 70 * (j == 250)), j)
+    take = takes.take_near(Observed(x), Observed(y), Warp.through(truth, j))
+    take = take._replace(posterior=free_posterior(take.prior, take.relation, astray, [take.posterior.roughness]))
+
+    def worst(own):
+        return np.abs(np.interp(j, own.warp.s - own.warp.d, own.warp.s + own.warp.d) - truth).max()
+
+    assert worst(takes._without_detours(take)) < 10 < 20 < worst(take)
+
+
+@pytest.mark.parametrize(("his", "hers"), [(11, 0), (16, 11), (7, 9), (7, 7)])
+def test_only_the_same_sentence_is_reliable(data, his, hers):
+    speech = np.load(data / "takes/speech.npz")
+    x, y = (dct(speech[name].astype(float), norm="ortho")[:, :13] for name in (f"man{his}", f"woman{hers}"))
+    assert ww.align(x, y).reliable == (his == hers)
 
 
 def test_a_velocity_is_not_taken_for_its_position(rng):

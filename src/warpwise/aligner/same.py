@@ -15,7 +15,9 @@ from warpwise.aligner.verdict import CHANCE_MARGIN, SAME_CHANNELS, Finding, Verd
 from warpwise.aligner.views import View
 from warpwise.core.gaps import Observed
 
-ENOUGH = 22.0  # Nats, beyond what surrogates reach. Different sentences reach 14, and unrelated smooth curves as much.
+ENOUGH = 22.0  # Nats, beyond what surrogates reach. Unrelated smooth curves reach 14.
+# More, unless some feature correlates this closely. Of 380 pairs of different sentences, one passes the sum.
+LOOSE, CLOSE = 12.0, 0.9
 OTHER_RATE = 10.0  # More, at under half or over twice the rate, since that was chosen to make their rhythms alike.
 LOOK_ALIKE = 0.1  # Of their variance. Series that differ by less, as they stand, are taken for the same channels.
 
@@ -37,7 +39,8 @@ def same_channels(x: Observed, y: Observed, request: Request, run: Map) -> SameC
     verdict = Verdict(take.prior, take.steps, take.warp_with_misfit(), finding)
     numbers = min(own.weights.sum() for own in (x, y)) * x.values.shape[1]  # None is worth more than a nat.
     other_rate = request.rate is None and take.steps.max() > 2 * take.steps.min()
-    beats_chance = min(take.evidence, numbers) > ENOUGH + OTHER_RATE * other_rate + CHANCE_MARGIN * (by_chance or 0)
+    needed = ENOUGH + OTHER_RATE * other_rate + LOOSE * (take.relation.correlations.max() < CLOSE)
+    beats_chance = min(take.evidence, numbers) > needed + CHANCE_MARGIN * (by_chance or 0)
     look_alike = mismatch(x.values, y.values, take) < LOOK_ALIKE
     if not (beats_chance or look_alike):
         return None

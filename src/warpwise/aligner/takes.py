@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 from warpwise.aligner.free import ROUGHNESSES, FreePosterior, Roughness, free_posterior
 from warpwise.aligner.identity import Takes, described, fit_identity
@@ -29,6 +30,7 @@ FIRST_ROUGHNESS = ROUGHNESSES[3:4]
 SIDE_STEP = 0.2  # of the cost of a pairing by chance
 CORNER_SLACK = 0.5  # samples
 LOOSE_END = 0.3  # Of the overlap. Near an open end, DTW may have gone astray.
+DETOUR = 100  # time scales: twice the longest stretch that is looked at again
 SURROGATES = 2
 MISFIT = 1 / 4  # Time scales by which a difference between the takes may move a time, for each share left unexplained.
 
@@ -71,7 +73,18 @@ def best_take(x: Observed, y: Observed, request: Request, run: Map) -> Take:
     priors = [prior.on(take.prior.n, take.prior.m) for prior in request.warping_priors]
     found = run(partial(_under, take), priors)
     # Open ends that come to rest at the corners have found shared ones, whatever their extra rounds have gained.
-    return found[0] if found[-1].prior.meets_the_corners(found[-1].warp, CORNER_SLACK) else max(found, key=_evidence)
+    shared = found[-1].prior.meets_the_corners(found[-1].warp, CORNER_SLACK)
+    return _without_detours(found[0] if shared else max(found, key=_evidence))
+
+
+def _without_detours(take: Take) -> Take:
+    """DTW may have matched a motif to its repetition, too far off for a pass to return. A running median drops that."""
+    width = round(DETOUR * take.takes.scale)
+    if len(take.warp.d) < 2 * width:
+        return take
+    direct = take.warp._replace(d=median_filter(take.warp.d, width, mode="nearest"))
+    posterior = free_posterior(take.prior, take.relation, direct, [take.posterior.roughness])
+    return max(take, take._replace(posterior=posterior), key=_evidence)
 
 
 def take_near(x: Observed, y: Observed, near: Warp) -> Take:
