@@ -137,7 +137,7 @@ def test_exports(tmp_path, name, form):
 @pytest.mark.parametrize("name", ["vicon.csv", "dlc.csv", "counts.csv"])
 def test_exports_that_went_through_a_spreadsheet(tmp_path, name):
     text, first, *_ = EXPORTS[name]
-    table = pd.DataFrame([line.split(",") for line in text.splitlines()])
+    table = pd.Series(text.splitlines()).str.split(",", expand=True)
     (tmp_path / name).write_text(table.to_csv(sep=";", header=False, index=False).replace(".", ","))
     table.map(lambda cell: float(cell) if str(cell).lstrip("-")[:1].isdigit() else cell).to_excel(
         tmp_path / "a.xlsx", header=False, index=False

@@ -22,15 +22,16 @@ export function withoutStrayTaps(strokes) {
   return strokes.filter((stroke) => lines.includes(stroke) || belongs(stroke));
 }
 
-// Some browsers give all the points of one frame the same time. They were taken since the frame before.
+// Some browsers give all the points of one frame the same time, or nearly. They were taken since the frame before.
 function evenlyTimed(stroke) {
   const timed = [stroke[0]];
   for (let first = 1, last = 1; first < stroke.length; first = ++last) {
-    while (stroke[last + 1]?.time === stroke[first].time) last++;
-    const [since, until] = [stroke[first - 1].time, stroke[first].time];
+    while (stroke[last + 1]?.time - stroke[first].time < LEAST_STEP) last++;
+    const [since, until] = [stroke[first - 1].time, stroke[last].time];
+    const inFirstFrame = until - stroke[0].time < LEAST_STEP;
     for (let k = first; k <= last; k++) {
       const time = since + ((until - since) * (k - first + 1)) / (last - first + 1);
-      if (time - timed.at(-1).time >= LEAST_STEP || until === since) timed.push({ ...stroke[k], time });
+      if (time - timed.at(-1).time >= LEAST_STEP || inFirstFrame) timed.push({ ...stroke[k], time });
     }
   }
   return timed;
