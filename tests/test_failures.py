@@ -46,6 +46,17 @@ def test_a_damaged_kernel_cache_is_mended(tmp_path, ending):
     assert damaged.stdout == mended.stdout == "8.0\n" and "compiling" in damaged.stderr and not mended.stderr
 
 
+def test_a_cached_kernel_under_anothers_name_is_not_used(tmp_path):
+    """Two processes that compile one kernel for different types at once can leave this behind."""
+    code = "from warpwise.kernels.powers import whole_power; print(whole_power({}))"
+    for argument in ("3", "3.0"):
+        python(code.format(argument), NUMBA_CACHE_DIR=str(tmp_path))
+    for_integers, for_floats = sorted(tmp_path.rglob("*whole_power*.nbc"))
+    for_floats.write_bytes(for_integers.read_bytes())
+    crossed, mended = (python(code.format("3.0"), NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(2))
+    assert crossed.stdout == mended.stdout == "8.0\n" and "compiling" in crossed.stderr and not mended.stderr
+
+
 @pytest.mark.parametrize("failure", [EOFError, KeyboardInterrupt, MemoryError, RuntimeError])
 def test_no_failure_exits_as_a_rejection_does(command, monkeypatch, failure):
     def load(file):

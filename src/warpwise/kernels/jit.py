@@ -9,6 +9,7 @@ import numba
 import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.sigutils import normalize_signature
 
 Array = np.ndarray
 Flag = bool | np.bool_  # Kernels pass np.bool_, since Numba compiles a callee afresh for each literal.
@@ -26,16 +27,19 @@ class _MendingCache(FunctionCache):
 
     def load_overload(self, signature: object, context: object) -> object:
         try:
-            return super().load_overload(signature, context)
+            compiled = super().load_overload(signature, context)
         except Exception:  # A file that was cut short can fail to unpickle in any way.
             with suppress(OSError):
                 self.flush()
             return None
+        # Two processes that compile a kernel for different types at once may pick one file name for both.
+        if compiled is None or compiled.signature.args != normalize_signature(signature)[0]:
+            return None
+        return compiled
 
     def save_overload(self, signature: object, compiled: object) -> None:
-        with suppress(
-            Exception
-        ):  # The disk is full, or the damage could not be cleared. The kernel works all the same.
+        # The disk may be full, or the damage past clearing. The kernel works all the same.
+        with suppress(Exception):
             super().save_overload(signature, compiled)
 
 
