@@ -46,9 +46,8 @@ def chromium():
         pytest.skip("Chromium is not installed")
     with sync_playwright() as playwright:
         expect.set_options(timeout=30_000)
-        yield playwright.chromium.launch(
-            executable_path=program, args=["--disable-frame-rate-limit"]
-        )  # Each event takes a frame.
+        # Each event takes a frame.
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-frame-rate-limit"])
 
 
 @pytest.fixture

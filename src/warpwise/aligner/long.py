@@ -68,9 +68,8 @@ def _by_warp(x: Recording, y: Recording, request: Request, runner: Runner, run: 
         highest = min(sound.HIGHEST, *(0.45 / (other.step or 1) for other in sounds))
         return sound.frames_of(own, sound.hop_for(sounds), highest, runner)
 
-    if (
-        len(sounds) == 2 and request.warping_priors
-    ):  # Their waves showed no clocks, and a looped beat keeps a tempo too.
+    # Their waves showed no clocks, and a looped beat keeps a tempo too.
+    if len(sounds) == 2 and request.warping_priors:
         request = request._replace(steady=None)
     a, b = series(x), series(y)
     counts = np.array([len(a.values), len(b.values)])

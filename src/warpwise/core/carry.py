@@ -27,9 +27,8 @@ def carried_to(values: SeriesLike, times: Array, length: int, source: str, label
         raise WarpwiseError(
             f"The values have shape {array.shape}, but need one row for each of {source}'s {length} samples."
         )
-    if (
-        hasattr(values, "columns") and hasattr(values, "items") and labels is None
-    ):  # Each column of a table goes by its own kind.
+    # Each column of a table goes by its own kind.
+    if hasattr(values, "columns") and hasattr(values, "items") and labels is None:
         return np.column_stack(
             [_boxed(carried_to(column, times, length, source, None)) for _, column in values.items()]
         )

@@ -36,9 +36,8 @@ def principal(features: Array, most: int) -> Array:
     variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
     kept = np.flatnonzero(variances >= NEGLIGIBLE_VARIANCE * variances[-1])[::-1][:most]
     components = centred @ axes[:, kept] / np.sqrt(max(variances[kept].sum(), NOT_ZERO))
-    skewed_down = (
-        np.einsum("tc,tc,tc->c", components, components, components) < 0
-    )  # The skew fixes each sign, so that the channels' own do not matter.
+    # The skew fixes each sign, so that the channels' own do not matter.
+    skewed_down = np.einsum("tc,tc,tc->c", components, components, components) < 0
     return np.ascontiguousarray(components * np.where(skewed_down, -1, 1))
 
 

@@ -48,9 +48,8 @@ def _emgworks(sheet: Sheet) -> Contents:
 
 def _discover(sheet: Sheet) -> Contents:
     names, rates = under_groups(sheet.cells_of(SENSORS), sheet.cells_of(NAMES)), sheet.cells_of(RATES)
-    names = [
-        re.sub(r" \(\d+\)", "", name) for name in names
-    ]  # A sensor's serial number would keep files from matching.
+    # A sensor's serial number would keep files from matching.
+    names = [re.sub(r" \(\d+\)", "", name) for name in names]
     body = RATES + 1 + any(cell.endswith(" s") for cell in sheet.cells_of(RATES + 1))  # The steps may follow the rates.
     widest = max(len(sheet.cells_of(k)) for k in (body - 1, body))  # Marks may stand to the right of the samples.
     table = sheet.table(body, [own or f"column {k}" for k, own in enumerate(names + [""] * (widest - len(names)))])
