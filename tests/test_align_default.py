@@ -237,3 +237,25 @@ def test_many_channels_are_a_heat_map_and_a_straight_path_shows_its_band(rng, tm
     axes = {own.get_title("left"): own for own in ww.align(x, x[40:] + 0.1).plot(tmp_path / "a.png").axes}
     assert [len(own.images) for title, own in axes.items() if "12 channels" in title] == [1, 1]
     assert np.ptp(axes["The path, less a straight line"].get_ylim()) < 10
+
+
+def test_two_daily_rhythms_of_one_length_follow_their_dates(rng):
+    dates = pd.date_range("2024-03-01", periods=624, freq="30min")
+    daily = np.sin(2 * np.pi * np.arange(480) / 48)
+    x, y = (pd.Series(daily + rng.normal(0, 0.04, 480), dates[start:][:480]) for start in (0, 144))
+    found = ww.align(x, y)
+    assert not found.reliable and found.x_index[0] == pytest.approx(144, abs=1)
+
+
+def spectrum(places, heights, rng):
+    peaks = heights * np.exp(-0.5 * np.square((np.arange(1500)[:, None] - places) / 3.3))
+    return peaks.sum(1) + rng.normal(0, 5, 1500)
+
+
+@pytest.mark.parametrize("seed", [0, 3])
+def test_only_peaks_that_keep_their_spacing_are_reliable(seed):
+    rng = np.random.default_rng(seed)
+    places, heights = rng.uniform(30, 1470, (2, 8)), rng.lognormal(6, 1, (2, 8))
+    x, unrelated = (spectrum(*own, rng) for own in zip(places, heights))
+    again = spectrum(places[0] + 25 * np.sin(places[0] / 400), heights[0] * rng.lognormal(0, 0.3, 8), rng)
+    assert ww.align(x, again).reliable and not ww.align(x, unrelated).reliable

@@ -20,9 +20,7 @@ MOST_CHANNELS = 24  # More are mixed down to these, in the same way for both ser
 # A channel is compressed beyond twice this percentile of its size, so that small peaks count beside large ones,
 KNEE_PERCENT = 80
 LEAST_KNEE = 0.05  # or beyond this many standard deviations, if that is more.
-PEAKY = (
-    0.5  # Standard deviations. With a lower knee, compression flattens the peaks, so the channel is also kept whole.
-)
+PEAKY = 0.5  # Standard deviations. Under a lower knee the peaks are flattened, so the channel is also kept whole.
 SLOPE_WIDTH = 1 / 8  # time scales
 SLOPE_SIZE = 0.5  # of the values' size, before the fit weighs them
 LEAST_SMOOTHING = 0.3  # samples
@@ -46,9 +44,7 @@ class Takes(NamedTuple):
 
 def described(x: Observed, y: Observed) -> Takes:
     """Values and slopes. The series must be on one scale already, at least roughly."""
-    both = np.r_[x.values, y.values]
-    both = (both - np.median(both, axis=0)) / (both.std(0) + TINY)
-    knees = np.maximum(2 * np.percentile(np.abs(both), KNEE_PERCENT, axis=0), LEAST_KNEE)
+    both, knees = _from_baseline(np.r_[x.values, y.values])
     compressed = np.arcsinh(both / knees)
     compressed /= compressed.std(0) + TINY
     if both.shape[1] > MOST_CHANNELS:
@@ -61,6 +57,17 @@ def described(x: Observed, y: Observed) -> Takes:
     a_slopes, b_slopes = (smoothed(own, max(1, scale * SLOPE_WIDTH), order=1) for own in (a, b))
     size = SLOPE_SIZE * np.sqrt((a.var(0) + b.var(0)).sum() / ((a_slopes.var(0) + b_slopes.var(0)).sum() + TINY))
     return Takes(x._replace(values=np.c_[a, size * a_slopes]), y._replace(values=np.c_[b, size * b_slopes]), scale)
+
+
+def _from_baseline(series: Array) -> tuple[Array, Array]:
+    """In standard deviations from the median, and each channel's knee."""
+    series = (series - np.median(series, axis=0)) / (series.std(0) + TINY)
+    return series, np.maximum(2 * np.percentile(np.abs(series), KNEE_PERCENT, axis=0), LEAST_KNEE)
+
+
+def is_peaky(series: Array) -> bool:
+    """Whether it is mostly a baseline, with peaks here and there."""
+    return bool((_from_baseline(series)[1] < PEAKY).all())
 
 
 def fit_identity(takes: Takes, warp: Warp, span: tuple[float, float]) -> Relation:

@@ -1,5 +1,6 @@
 """The explanation that the two are unlike sensors, whose relation must be learned along with the warp."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -209,8 +210,12 @@ def _cycle_unknown(solution: Solution, request: Request) -> bool:
         return False
     problem = solution.problem if solution.problem.prior.open_ends else solution.problem.under(loosest)
 
-    def refine(warp: Warp) -> tuple[Warp, float]:
-        found = refined(problem, started(problem, solution.best.model, warp), CYCLE_ROUNDS, wide=True)
+    def refine(wide: bool, warp: Warp) -> tuple[Warp, float]:
+        found = refined(problem, started(problem, solution.best.model, warp), CYCLE_ROUNDS, wide=wide)
         return found.warp, found.log_bayes_factor
 
-    return fits_a_cycle_away(problem.x.smooth, problem.prior, solution.best.warp, refine)
+    # Cycles that differ need a wide band to fit. But one that reaches the next cycle slides to the longest overlap.
+    return any(
+        fits_a_cycle_away(problem.x.smooth, problem.prior, solution.best.warp, partial(refine, wide))
+        for wide in (True, False)
+    )
