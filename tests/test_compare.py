@@ -32,7 +32,7 @@ def test_the_p_is_scipys_exact_one_for_the_largest_t(paired, rng):
 
     def largest_t(a, b):
         found = stats.ttest_rel(a, b) if paired else stats.ttest_ind(a, b, equal_var=False)
-        return np.abs(found.statistic).max()
+        return ((found.df - 0.5) * np.log1p(found.statistic**2 / found.df)).max()
 
     rows = np.arange(len(a)), len(a) + np.arange(len(b))
     both, kind = np.r_[a, b], "samples" if paired else "independent"
@@ -141,3 +141,9 @@ def test_the_command_takes_subfolders_for_people_and_pairs_them(curve, rng, comm
     assert set(pd.read_csv("o/regions.csv")["channel"].dropna()) == {"knee"}
     assert "given twice" in command("compare", "slow", "slow").err
     assert "is in both" in command("compare", "slow", "slow/p1").err
+
+
+def test_a_small_group_that_varies_more_seldom_seems_to_differ(rng):
+    design, spreads = Design(np.repeat([0, 1], [20, 4]), False), np.repeat([1, 3], [20, 4])[:, None]
+    found = [p_of(spreads * rng.normal(size=(24, 40)), design, 199).min() < 0.05 for _ in range(200)]
+    assert np.mean(found) < 0.2

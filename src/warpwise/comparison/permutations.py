@@ -79,7 +79,11 @@ def corrected_p(curves: Array, design: Design, relabellings: Array, size: Array 
 
 
 def _welch(curves: Array, groups: int) -> Callable[[Array], Array]:
-    """The groups' squared distances from their mean, each in its own standard error, since they may vary unlike."""
+    """The groups' squared distances from their mean, each in its own standard error, since they may vary unlike.
+
+    That sum has heavy tails where a small group varies most, and would then stand out from the relabelled ones. So it
+    is brought to the scale of a chi-square by Welch's degrees of freedom.
+    """
     seen = np.isfinite(curves).astype(float)
     values = np.nan_to_num(curves)
     values = (values - values.sum(0) / seen.sum(0).clip(1)) * seen
@@ -88,6 +92,7 @@ def _welch(curves: Array, groups: int) -> Callable[[Array], Array]:
 
     def statistic(labels: Array) -> Array:
         weights, firsts, seconds = np.zeros((3, len(labels), curves.shape[1]))
+        each = []
         for group in range(groups):
             members = (labels == group).astype(float)
             counts = members.sum(1, keepdims=True) if seen.all() else members @ seen
@@ -97,7 +102,12 @@ def _welch(curves: Array, groups: int) -> Callable[[Array], Array]:
             weights += weight
             firsts += weight * means
             seconds += weight * means**2
-        return (seconds - firsts**2 / (weights + NOT_ZERO)).clip(0)
+            each.append((weight, counts))
+        weights += NOT_ZERO
+        distances = (seconds - firsts**2 / weights).clip(0)
+        unsure = sum(np.square(1 - weight / weights) * (counts > 1) / (counts - 1).clip(1) for weight, counts in each)
+        freedom = (groups**2 - 1) / (3 * unsure + NOT_ZERO)
+        return (freedom - 0.5) * np.log1p(distances / freedom)
 
     return statistic
 
