@@ -238,3 +238,50 @@ def test_separate_averages_only_what_was_seen(saved):
 def test_cycles_with_a_long_gap_are_left_out():
     found = ww.cycles(ww.Recording(np.where(KEPT, WAVE, np.nan)), events=[0, 100, 205, 300, 400])
     assert found.bounds == [(0, 100), (100, 205), (300, 400)] and found[1].missing.sum() == 6
+
+
+@pytest.mark.parametrize("null", [-999.25, -9999])
+def test_a_loggers_null_code_is_missing(saved, null):
+    recording = ww.read(saved({"depth": DEPTH, "GR": np.where(ROWS % 50 == 7, null, (70 + 20 * WAVE).round())}))
+    assert np.array_equal(np.isnan(recording.given[:, 0]), ROWS % 50 == 7)
+    assert f"GR: took {null:g} for missing" in recording.notes
+
+
+def test_a_value_that_happens_to_be_a_null_code_stays(saved):
+    counts = (600 * WAVE).round()
+    assert ww.read(saved({"time": TIME, "a": counts - counts.min() - 999})).given.min() == -999
+
+
+@pytest.mark.parametrize(("name", "times"), [("sensor", TIME), ("what", TIME[ROWS // 2])])
+def test_sensors_that_take_turns_in_the_rows_are_refused(saved, name, times):
+    file = saved({"time": times, name: ["a", "b"] * (N // 2), "value": WAVE})
+    with pytest.raises(ww.WarpwiseError, match=f"take turns between 'a' and 'b' in column '{name}'"):
+        ww.read(file)
+    assert len(ww.read(file, labels=[name])) == N
+
+
+def test_a_label_may_change_on_every_row(saved):
+    assert list(ww.read(saved({"time": TIME, "foot": ["left", "right"] * (N // 2), "a": WAVE})).labels) == ["foot"]
+
+
+@pytest.mark.parametrize(("name", "axis"), [("ppm", 12 - ROWS / 50), ("2theta", 10 + ROWS / 50), ("mass", DEPTH)])
+def test_a_spectrums_axis_is_not_in_seconds(saved, name, axis):
+    recording = ww.read(saved({name: axis, "intensity": WAVE}))
+    assert recording.names == ["intensity"] and recording.clock.name == name and recording.step is None
+
+
+def test_spectra_on_other_steps_are_separated_on_one(saved):
+    def spectrum(step):
+        nm = np.arange(400, 701, step)
+        return ww.read(saved({"wavelength (nm)": nm, "a": np.exp(-(((nm - 480) / 20) ** 2))}, f"{step}.csv"))
+
+    found = ww.separate([spectrum(1), spectrum(1), spectrum(2)])
+    assert np.allclose(found.paces, 1, atol=0.02) and "step in wavelength (nm)" in found.notes[0]
+    assert found.timings[2, -1] == pytest.approx(150)
+
+
+def test_two_logs_are_told_their_shift_in_depth(saved):
+    depth, signal = 1000 + ROWS / 4, np.convolve(NOISE[0], np.hanning(9), "same")
+    x = ww.read(saved({"Depth (m)": depth, "GR": signal}))
+    y = ww.read(saved({"Depth (m)": depth + 3, "GR": signal + 0.02 * NOISE[1]}, "b.csv", slice(100, 500)))
+    assert "y's Depth (m) reads 3 more than x's" in ww.align(x, y).describe()

@@ -21,6 +21,7 @@ _CAVEATS: dict[Caveat, str] = {
     "unsteady": "no one offset and drift fit throughout, as after lost packets. Drop `rigid`, or use sync.",
 }
 LISTED_JUMPS = 6
+SHOWN_STEPS = 0.3  # A shift along an axis is rounded to about this share of a step.
 SHOWN_DRIFT = 2  # Standard deviations. A smaller drift is not told from none.
 
 
@@ -217,6 +218,15 @@ class SteadyAlignment(WarpedAlignment):
 
     def _timing_lines(self) -> list[str]:
         if (ahead := self.offset_seconds) is None:
-            return []
+            return self._shift_lines()
         more = "less" if ahead > 0 else "more"
         return [f"At its first row, y's clock reads {abs(ahead):.{self._decimals}f} s {more} than x's."]
+
+    def _shift_lines(self) -> list[str]:
+        """Along an axis that both have, such as a depth."""
+        x, y = self.x_recording.clock, self.y_recording.clock
+        if not (x and y) or x.step or x.counts or x.spacing[0] != y.spacing[0]:
+            return []
+        decimals = max(0, round(-np.log10(SHOWN_STEPS * y.spacing[1])))
+        shift = round(y.earliest - x.earliest - self.offset * x.spacing[1], decimals)
+        return [f"At its start, y's {y.name} reads {abs(shift):g} {'less' if shift < 0 else 'more'} than x's."]

@@ -40,7 +40,7 @@ def _timing(stream: Summary) -> str:
     rows = f"{stream['rows']:,} rows"
     if stream["rate"]:
         began = f", from {stream['began']}" * bool(stream["began"])
-        return f"{rows} at {stream['rate']:.6g} Hz, lasting {stream['seconds']:.6g} s{began}"
+        return f"{rows} at {stream['rate']:.6g} Hz, lasting {round(stream['seconds'], 6):,.10g} s{began}"
     if stream["clock"]:
         return "{}, with {} from {:.10g} to {:.10g}".format(rows, stream["clock"], *stream["span"])
     return f"{rows}, with no clock. --rate or --clock gives one."

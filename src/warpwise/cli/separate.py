@@ -35,6 +35,10 @@ if TYPE_CHECKING:
     from warpwise.separation.trials import Cut, Trials
 
 OUTPUTS = ("shape.csv", "aligned.csv", "timings.csv", "trials.csv")
+LONE = (
+    "one trial is its own shape, and its columns are its channels. Give each repetition its own file, or cut this one "
+    "with --cut-peaks, --cut-by or --cut-at"
+)
 CutBy = Annotated[
     str | None, typer.Option(help="Cut by a column of labels, or where it turns to one.", metavar="COLUMN[=LABEL]")
 ]
@@ -119,7 +123,7 @@ def separate(
     write_all(writers)
 
     summary = _summary(found) | {
-        "notes": read.notes + trials.notes + found.notes,
+        "notes": read.notes + trials.notes + found.notes + [LONE] * (len(found.trials) == 1),
         "written": [str(file) for file in writers],
     }
     summary["first_file"] = read.first_file()

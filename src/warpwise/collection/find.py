@@ -100,9 +100,7 @@ def _spacing(given: SeriesLike, recording: Recording) -> tuple[str, float] | Non
     clock = recording.clock if isinstance(given, Recording) else clock_of_index(given)
     if clock is None or len(recording) < 2 or not (isinstance(given, Recording) or (clock.even and clock.step)):
         return None  # The rows of a pandas object stand as they are, so breaks in its index say nothing of a rate.
-    if clock.step:
-        return "seconds", clock.step
-    return clock.name.casefold(), float(np.ptp(clock.times)) / clock.last_place
+    return clock.spacing
 
 
 def _sought(pattern: Recording, recording: Recording, step: float, runner: Runner) -> Array:

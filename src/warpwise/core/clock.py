@@ -29,6 +29,8 @@ class Clock:
     day are in seconds. `began` is the Unix time of the earliest row, where the clock tells it.
     """
 
+    counts = False  # whether it only numbers rows, frames or packets
+
     def __init__(
         self, times: Array, unit: float | None, *, name: str = "", kind: Kind = "numbers", began: float | None = None
     ) -> None:
@@ -62,6 +64,13 @@ class Clock:
         if repeats and self.even:
             span = abs(np.polyfit(np.linspace(0, 1, len(self.times)), self.times - self.earliest, 1)[0])
         return float(span * self.unit / self.last_place)
+
+    @property
+    def spacing(self) -> tuple[str, float]:
+        """What lies between even steps: in seconds or else on which axis, and how much."""
+        if self.step:
+            return "seconds", self.step
+        return self.name.casefold(), float(np.ptp(self.times)) / max(self.last_place, 1)
 
     @cached_property
     def even(self) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 from warpwise.core.clock import DROPPED, Clock, Kind, SteadyClock, unix_unit
 from warpwise.core.types import Array
 from warpwise.io.counters import counted
-from warpwise.io.dates import DAY, Times
+from warpwise.io.dates import DAY, HOUR, Times
 from warpwise.io.headings import Heading, heading_of
 from warpwise.io.table import Column
 
@@ -40,7 +40,7 @@ class Claim(IntEnum):
 class ColumnClock(Clock):
     def __init__(self, column: Column, read: Times, claim: Claim) -> None:
         self.column, self.read, self.claim = column, read, claim
-        self.heading = heading_of(column.name, column.unit)
+        self.heading, self.counts = heading_of(column.name, column.unit), claim >= Claim.COUNT
         self.times = read.seconds
         if not (known := np.isfinite(self.times)).all():
             self.times = np.interp(np.arange(len(known)), np.flatnonzero(known), self.times[known])
@@ -67,7 +67,7 @@ class ColumnClock(Clock):
         """The unit in seconds, where the file says or shows it."""
         if self.column.kind == "time":
             return 1.0
-        if self.claim >= Claim.COUNT or self.heading.axis or self.heading.signal or self.heading.measured:
+        if self.counts or self.claim == Claim.AXIS or self.heading.axis or self.heading.signal or self.heading.measured:
             return None
         if self.column.unit and self.column.unit != "-" and not unix_unit(self.times):
             return self.heading.seconds
@@ -110,10 +110,20 @@ class ColumnClock(Clock):
         known = np.flatnonzero(np.isfinite(seconds))
         if (back := direction * np.diff(seconds[known]) < 0).any():
             what = "is earlier than the time before it" if direction > 0 else "rises where the others fall"
-            raise self.column.fault(known[back.argmax() + 1], f"{what}. Sort the rows{EVENLY}")
+            row = known[back.argmax() + 1]
+            raise self.column.fault(row, f"{what}. {self._remedy(row)}{EVENLY}")
         if self.claim != Claim.COUNT and (known[0] > 0 or known[-1] < len(seconds) - 1):
             raise self.column.fault(0 if known[0] else len(seconds) - 1, f"is no time. Mend that row{EVENLY}")
         return self
+
+    def _remedy(self, row: int) -> str:
+        """For a step back at this row. Sorting would shuffle two stretches that are each in order."""
+        step, after = self.times[row - 1] - self.times[max(row - 2, 0)], self.times[row : row + 2]
+        if step and len(after) > 1 and (after == self.times[:2]).all():
+            return "It starts again here, as if recordings were stacked. Give each its own file"
+        if self.kind != "numbers" and 0 < step < HOUR and abs(self.times[row - 1] + step - after[0] - HOUR) < step / 2:
+            return "The clock was put back an hour, as when summer time ends. Give the times in UTC or with their zone"
+        return "Sort the rows"
 
     @cached_property
     def _first_whole(self) -> int | None:
@@ -213,6 +223,8 @@ def _claim(times: Array, heading: Heading, first: bool, unnamed: bool) -> Claim 
     ups, downs = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
     if min(ups, downs) > STRAY * max(ups, downs) or ups + downs < 2:
         return None
+    if heading.spectral and first and 2 * (ups + downs) > len(steps):
+        return Claim.AXIS
     if heading.measured:
         return Claim.STEADY if first and not downs and _is_steady(steps, False, False) else None
     if heading.time:

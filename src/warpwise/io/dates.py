@@ -9,14 +9,14 @@ import pandas as pd
 
 from warpwise.core.types import Array
 
-DAY = 86400  # seconds
+DAY, HOUR = 86400, 3600  # seconds
 JUDGED = 2000  # cells from which the order of day and month is told
 JUMP = 5  # usual steps
 
 _TIME_OF_DAY = r"(\d+):(\d\d)(?::(\d\d))?([.,:]\d+)?(?: ?([ap])\.?m\.?)?"
 _DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}|\d{1,2}[- ][^\W\d]{3,9}\.?[- ]\d{2,4}|[^\W\d]{3,9}\.? \d{1,2},? \d{4}"
 _ZONE_NAME = r"(?-i:[A-Z]{1,4}T)(?:[+-][\d:]+)?"
-COMPACT_DATE = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:[0-2]\d[0-5]\d[0-5]\d)?")
+COMPACT_DATE = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:[0-2]\d(?:[0-5]\d){1,2})?")
 _TIME = re.compile(
     rf"(?:(?:{_DATE})(?:[T ,_]+{_TIME_OF_DAY})?|(?:\d+ days? )?{_TIME_OF_DAY}) ?(?:Z|UTC|[+-][\d:]+|{_ZONE_NAME})?",
     re.I,
@@ -44,10 +44,10 @@ def times_of_stamps(stamps: pd.DatetimeIndex) -> Times:
     return Times(((stamps - origin) / pd.Timedelta(1, "s")).to_numpy(), origin)
 
 
-def times_of_text(cells: Array) -> Times:
+def times_of_text(cells: Array, minutes_first: bool = False) -> Times:
     first = next(cell for cell in cells if is_time(cell) or COMPACT_DATE.fullmatch(cell))
     if re.fullmatch(_TIME_OF_DAY, first, re.I):
-        return Times(_since_midnight(cells, first))
+        return Times(_since_midnight(cells, first, minutes_first))
     if "day" in first:
         return Times(pd.to_timedelta(cells, errors="coerce").total_seconds().to_numpy())
     if re.match(r"\d{4}", first):
@@ -90,24 +90,24 @@ def _dates(cells: Array, first: str, day_first: bool) -> Times:
     return times_of_stamps(stamps if zoned else stamps.tz_localize(None))
 
 
-def _since_midnight(cells: Array, first: str) -> Array:
+def _since_midnight(cells: Array, first: str, minutes_first: bool) -> Array:
     seconds = np.full(len(cells), np.nan)
     if re.fullmatch(r"\d\d:\d\d:\d\d(\.\d+)?", first):  # The usual spelling is read all at once.
         stamps = pd.to_datetime("1970-01-01T" + cells, errors="coerce", format="ISO8601", utc=True, cache=False)
         seconds[:] = (stamps - pd.Timestamp(0, tz="UTC")) / pd.Timedelta(1, "s")
     unread = np.isnan(seconds)
-    seconds[unread] = [_time_of_day(cell) for cell in cells[unread]]
+    seconds[unread] = [_time_of_day(cell, minutes_first) for cell in cells[unread]]
     known = np.isfinite(seconds)
     seconds[known] += DAY * np.r_[0, np.cumsum(np.diff(seconds[known]) < -DAY / 2)]
     return seconds
 
 
-def _time_of_day(cell: str) -> float:
+def _time_of_day(cell: str, minutes_first: bool) -> float:
     match = re.fullmatch(_TIME_OF_DAY, cell, re.I)
     if not match:
         return np.nan
     hours, minutes, seconds, fraction, half = match.groups()
-    if seconds is None and fraction:  # A stopwatch's 12:34.5
+    if seconds is None and (fraction or minutes_first):  # A stopwatch's 12:34.5
         hours, minutes, seconds = "0", hours, minutes
     hour = int(hours) % 12 + 12 * (half.lower() == "p") if half else int(hours)
     return 3600 * hour + 60 * int(minutes) + int(seconds or 0) + float("0." + (fraction or ".0")[1:])

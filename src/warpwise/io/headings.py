@@ -21,7 +21,7 @@ _SECONDS_IN = {
 _TIME_UNITS = "|".join(_SECONDS_IN)
 _LAYERS = r"depth|dept|md|tvd|mbsf|mcd|tiefe|profondeur|profundidad|age|years?|yrs?|ka|kyr|bp"
 _AXES = (
-    rf"{_LAYERS}|distance|dist|distanz|chainage|station|odometer|days?|weeks?|months?|m?jd|wavelength|wavenumber|"
+    rf"{_LAYERS}|distance|dist|distanz|chainage|station|odometer|days?|doy|weeks?|months?|m?jd|wavelength|wavenumber|"
     r"frequency|freq|mz|retention|rt"
 )
 _PACKETS = r"packet|package|pkt|seq|sequence|counter|ctr"
@@ -33,7 +33,12 @@ _QUANTITIES = r"angle|rotation|phase|pressure|volume|mass|weight|load|force|stra
 _CODES = r"subjects?|subj|participant|patient|person|user|trial|session|run|condition|group|class|device|sensor|id|code"
 _EVENTS = r"events?|markers?|marks?|triggers?|trig|labels?|annotations?|codes?|stim|stimulus|status|flags?|tags?"
 _DEGREES_OF_HEAT = r"(°|deg ?)?[cfk]|celsius|fahrenheit|kelvin"
-_DATE_PARTS = r"year|month|day|hour|min(ute)?|(milli)?sec(ond)?"
+_SOURCES = r"sensor|device|channel|variable|parameter|station|subject|participant|id"
+_BESIDE_SOURCES = r"name|type"
+_SPECTRAL = r"ppm|(chemical|raman) shift|(2|two)[- _]?(theta|θ)|mass"
+_SPECTRAL_UNITS = r"|ppm|1/cm|cm.*1|°|deg(rees?)?|da|a?m?u"
+_DATE_PARTS = {"year": "year", "month": "month", "day": "day", "hour": "hour", "min": "minute", "minute": "minute"}
+_DATE_PARTS |= {"sec": "second", "second": "second", "millisec": "millisecond", "millisecond": "millisecond"}
 
 
 class Heading(NamedTuple):
@@ -42,6 +47,7 @@ class Heading(NamedTuple):
     perhaps_time: bool  # as "T", "tempo" or "X [s]"
     seconds: float | None  # in its unit
     axis: bool  # depth, distance, age and the like
+    spectral: bool  # as "ppm" or "mass": an axis only as the first column
     layers: bool  # depth or age, of which a sample's number tells nothing
     counts: bool  # rows, frames or packets, unless it is a population's N
     samples: bool  # surely so
@@ -50,7 +56,10 @@ class Heading(NamedTuple):
     measured: bool  # as "x [m]": a clock only as a first column of equal steps
     code: bool
     event: bool
-    date_part: bool
+    source: bool  # as "sensor": it may say whose each row is
+    date_part: str  # "year", "month" and so on, or empty
+    stopwatch: bool  # Its 00:05:00 is no time of day.
+    minutes_first: bool  # Its 12:30 is minutes and seconds.
 
 
 @lru_cache(maxsize=4096)  # The files of a collection have the same names.
@@ -70,6 +79,7 @@ def heading_of(name: str, unit: str = "") -> Heading:
     time = _has(f"{_TIMES}|ts", words)
     time = time or (not other_unit and (in_time_units or _has("t", re.findall(r"[^\W\d_]+", name))))
     counts = not other_unit and _has(_ROWS, words) and all(_is(f"{_ROWS}|{_BESIDE_COUNTS}", word) for word in words)
+    minutes_first = bool(re.search(r"(?<![:a-z])(mm?|min):s", folded(f"{name} {unit}")))
     unclaimed = not (axis or time or timed)
     return Heading(
         only_time=_has(_TIMES, words[:1]) and all(_is(f"{_TIMES}|{_TIME_UNITS}", w) for w in all_words),
@@ -77,6 +87,7 @@ def heading_of(name: str, unit: str = "") -> Heading:
         perhaps_time=not (other_unit or axis) and (timed or _has(_ALSO_SIGNALS, words)),
         seconds=seconds,
         axis=axis and not time,
+        spectral=_is(_SPECTRAL, folded(bare_name(name))) and _is(_SPECTRAL_UNITS, folded(unit)),
         layers=_has(_LAYERS, words),
         counts=counts,
         samples=counts and _has(_SAMPLES, words),
@@ -85,7 +96,10 @@ def heading_of(name: str, unit: str = "") -> Heading:
         measured=unclaimed and (other_unit or _has(_QUANTITIES, words)),
         code=_has(_CODES, words) and all(_is(f"{_CODES}|{_BESIDE_COUNTS}|nr|no", word) for word in words),
         event=_has(_EVENTS, words[-1:]),
-        date_part=_is(_DATE_PARTS, folded(name)),
+        source=_has(_SOURCES, words) and all(_is(f"{_SOURCES}|{_BESIDE_SOURCES}", word) for word in words),
+        date_part=_DATE_PARTS.get(folded(name), ""),
+        stopwatch=minutes_first or _has(r"elapsed|duration|lap|timer", words),
+        minutes_first=minutes_first,
     )
 
 

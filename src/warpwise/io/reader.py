@@ -15,6 +15,7 @@ from warpwise.io.choosing import Name, Names, listed, matching, required, requir
 from warpwise.io.clock import EVENLY, ColumnClock
 from warpwise.io.files import split_source
 from warpwise.io.formats import contents_of, ucr
+from warpwise.io.interleaved import require_one_source
 from warpwise.io.roles import Choice, Roles, roles_of
 from warpwise.io.source import TableSource, as_given
 from warpwise.io.streams import merged
@@ -113,6 +114,8 @@ def recording_of(contents: Contents, file: Path, asked: Asked) -> Recording:
     channels = list(choice.channels) or [column for own in streams for column in own.having("channel")]
     if not channels:
         raise WarpwiseError(f"{title} has no channels: each of its columns is a clock or a label.")
+    for own in streams:
+        require_one_source(own, wanted, title)
     roles = streams[0]
     if len(streams) > 1 or (contents.events and roles.clock and roles.clock.step):
         table, carried = merged(streams, contents.events, title)

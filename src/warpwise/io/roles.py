@@ -8,6 +8,7 @@ import numpy as np
 from warpwise.core.clock import Clock
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.types import Array
+from warpwise.io.calendar import clock_of_parts, date_parts, with_date
 from warpwise.io.clock import Claim, ColumnClock, as_clock, by_counter, stated, steady
 from warpwise.io.headings import heading_of
 from warpwise.io.table import Column, Part, Table
@@ -15,7 +16,6 @@ from warpwise.io.table import Column, Part, Table
 ALMOST_EMPTY = 50  # A column with a value in at most one row of this many is a note, such as a rate written once.
 FEW_CODES = 12  # A mostly empty column of no more whole numbers than this marks events.
 LONGEST_EXACT = 2**53  # Larger whole numbers are identifiers, and would be rounded.
-FEWEST_DATE_PARTS = 3
 
 
 class Choice(NamedTuple):
@@ -32,7 +32,7 @@ class Roles(NamedTuple):
     table: Table
     clock: Clock | None
     parts: dict[Column, Part]
-    clocks: dict[Column, ColumnClock]  # the one that counts comes first
+    clocks: dict[Column, ColumnClock]  # The one that counts comes first. Its column may be joined from several.
     notes: list[str]
 
     def having(self, part: Part) -> list[Column]:
@@ -41,8 +41,10 @@ class Roles(NamedTuple):
 
 def roles_of(table: Table, choice: Choice, title: str) -> Roles:
     chosen, named = set(choice.channels), set(choice.labels)
-    parts: dict[Column, Part] = dict.fromkeys(named | (_date_parts(table) - chosen), "label")
-    clocks = _clocks(table, choice, chosen, parts)
+    dated = {part: column for part, column in date_parts(table).items() if column not in chosen}
+    parts: dict[Column, Part] = dict.fromkeys(named | set(dated.values()), "label")
+    calendar = clock_of_parts(dated) if named.isdisjoint(dated.values()) else None
+    clocks = _clocks(table, choice, chosen, parts, calendar)
     parts |= dict.fromkeys(clocks, "clock")
     for column in table.columns:
         part = parts.get(column) or column.part or ("label" if _is_label(column, len(table.columns)) else "channel")
@@ -50,17 +52,14 @@ def roles_of(table: Table, choice: Choice, title: str) -> Roles:
             what = "the clock" if part == "clock" else "a label"
             raise WarpwiseError(f"{title}: column {column.name!r} is {what}, so it cannot be a channel. Choose others.")
         parts[column] = "channel" if column in chosen else "unused" if chosen and part == "channel" else part
-    roles = Roles(table, None, parts, clocks, [])
+    coded = [column for column in table.columns if parts[column] == "channel" and column.null_code]
+    roles = Roles(table, None, parts, clocks, [f"{own.name}: took {own.null_code:g} for missing" for own in coded])
     return roles._replace(clock=_counting_clock(roles, choice))
 
 
-def _date_parts(table: Table) -> set[Column]:
-    """A date that is spread over several columns."""
-    parts = {column for column in table.columns if not column.part and heading_of(column.name).date_part}
-    return parts if len(parts) >= FEWEST_DATE_PARTS else set()
-
-
-def _clocks(table: Table, choice: Choice, chosen: set[Column], taken: Collection[Column]) -> dict[Column, ColumnClock]:
+def _clocks(
+    table: Table, choice: Choice, chosen: set[Column], taken: Collection[Column], calendar: ColumnClock | None
+) -> dict[Column, ColumnClock]:
     valued = [column for column in table.columns if column.kind != "text"]
     found = []
     for column in valued:
@@ -73,7 +72,7 @@ def _clocks(table: Table, choice: Choice, chosen: set[Column], taken: Collection
         raise choice.clock.fault(0, "begins a column that never moves or is text, so it cannot be the `clock`")
 
     # Beside a real clock, what merely rises is a signal. So it is if there would be no other.
-    real = table.clock or choice.clock or choice.rate or any(_is_real(clock) for clock in found)
+    real = table.clock or choice.clock or choice.rate or calendar or any(_is_real(clock) for clock in found)
     signals = len(valued) > len(found)
     if real or not signals:
         found = [c for c in found if _is_sure(c) or c.column is choice.clock or c.column.part]
@@ -81,6 +80,8 @@ def _clocks(table: Table, choice: Choice, chosen: set[Column], taken: Collection
         found = [clock for clock in found if clock.claim != Claim.AXIS or clock.heading.layers]
     elif any(clock.claim == Claim.AXIS for clock in found):
         found = [clock for clock in found if clock.claim != Claim.STEADY]
+    joined = [calendar, *(with_date(clock, table, taken) for clock in found)]
+    found = [clock for clock in joined if clock] + found
     if len(found) > 1:  # Times count before row numbers, and fine ones before coarse.
         found.sort(key=lambda clock: (clock.column is not choice.clock, clock.claim >= Claim.COUNT, -clock.ticks))
     return {clock.column: clock for clock in found}

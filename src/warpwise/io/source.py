@@ -27,7 +27,8 @@ class TableSource:
 
     def parts(self) -> dict[str, list[str]]:
         roles = self.roles
-        timing = [column.name for column in {**roles.clocks, **dict.fromkeys(roles.having("clock"))}]
+        clocks = {**roles.clocks, **dict.fromkeys(roles.having("clock"))}
+        timing = [column.name for column in clocks if column in roles.table.columns]
         stated = [roles.clock.name] if roles.clock and not timing else []
         return {"clock": timing or stated, "unused": [column.name for column in roles.having("unused")]}
 

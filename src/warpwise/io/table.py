@@ -16,10 +16,13 @@ from warpwise.core.series import require_upright
 from warpwise.core.types import Array
 from warpwise.io import dates
 from warpwise.io.cells import Kind, is_missing, kind_of, to_numbers
+from warpwise.io.headings import heading_of
 
 Part = Literal["clock", "channel", "label", "unused"]
 MANY_COLUMNS = 2000  # More are slow to read, so a table that lies on its side is refused beforehand.
 JUDGED = 500  # cells from which a column's kind is told
+NULL_CODES = (-999.0, -999.25, -999.9, -999.99, -9999.0, -9999.9, -9999.99, -99999.0)  # as loggers mark what is missing
+NULL_APART = 0.25  # Of the range of the other values. A code that lies nearer to them may be one of them.
 
 
 class Opening(NamedTuple):
@@ -61,6 +64,22 @@ class Column:
     @cached_property
     def parsed(self) -> tuple[Array, int | None]:
         """The cells as numbers, and the first row, if any, that is not a finite one."""
+        values, bad = self._as_written
+        return (values if self.null_code is None else np.where(values == self.null_code, np.nan, values)), bad
+
+    @cached_property
+    def null_code(self) -> float | None:
+        """The number, such as -999.25, that stands for a missing value here."""
+        values = self._as_written[0]
+        if self.part or values.dtype.kind not in "if" or not len(values):
+            return None
+        if (least := float(np.fmin.reduce(values))) not in NULL_CODES:
+            return None
+        others = values[values > least].astype(float)
+        return least if len(others) and others.min() - least > NULL_APART * np.ptp(others) else None
+
+    @cached_property
+    def _as_written(self) -> tuple[Array, int | None]:
         values, bad = to_numbers(self.cells, self.mark or ".") if self.is_text else (self.cells, None)
         if bad is None and values.dtype.kind == "f" and (infinite := np.isinf(values)).any():
             bad = int(infinite.argmax())
@@ -82,7 +101,7 @@ class Column:
     def times(self, advice: str = "") -> dates.Times:
         if not self.is_text:
             return dates.times_of_stamps(pd.DatetimeIndex(self.cells))
-        times = dates.times_of_text(self.cells)
+        times = dates.times_of_text(self.cells, heading_of(self.name, self.unit).minutes_first)
         for row in np.flatnonzero(np.isnan(times.seconds)).tolist():
             if not is_missing(self.cells[row]):
                 raise self.fault(row, f"is not a time that can be read. Write times as 2024-03-05 14:00:00.5{advice}")

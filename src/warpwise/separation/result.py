@@ -19,7 +19,7 @@ from warpwise.core.timemap import TimeMap
 from warpwise.core.types import Array, File, SeriesLike
 from warpwise.separation.gaps import first_filled, require_mostly_seen, seen_along
 from warpwise.separation.methods import Solved, Timed
-from warpwise.separation.sampling import Trial, at_step, usual_step
+from warpwise.separation.sampling import Trial, at_step, usual_steps
 from warpwise.separation.smoothing import smoothed_at
 
 if TYPE_CHECKING:
@@ -154,11 +154,7 @@ class Separation:
     @property
     def notes(self) -> list[str]:
         """Which series were brought to the others' rate."""
-        return [
-            f"{name}: interpolated from {1 / recording.step:.4g} Hz to the others' {1 / step:.4g} Hz"
-            for name, recording, _, step in self.trials
-            if step and recording.step and step != recording.step
-        ]
+        return [f"{trial.name}: {trial.note}" for trial in self.trials if trial.note]
 
     @cached_property
     def timings(self) -> Array:
@@ -256,7 +252,7 @@ class Separation:
 
     def as_trial(self, series: SeriesLike) -> Trial:
         recording = as_recording(series, "series", self.columns, spaced=True, gaps=True)
-        trial = at_step("series", recording, usual_step([trial.recording for trial in self.trials]))
+        trial = at_step("series", recording, usual_steps([trial.recording for trial in self.trials]))
         if (width := trial.values.shape[1]) != len(self.scales):
             raise WarpwiseError(f"The series has {width} channels, and the shape has {len(self.scales)}.")
         if len(trial.values) < 2:

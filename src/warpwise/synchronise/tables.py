@@ -18,6 +18,7 @@ from warpwise.core.progress import progress
 from warpwise.core.recording import Recording
 from warpwise.core.resampling import places_at, resampled_at
 from warpwise.core.types import Array, Table
+from warpwise.io.clock import ColumnClock
 
 if TYPE_CHECKING:
     from warpwise.synchronise.result import Synchronisation
@@ -98,9 +99,8 @@ def _times(found: Synchronisation, elapsed: Array) -> Table:
     """Seconds on the first one's clock, and its dates if it has them and the seconds do not show them."""
     first = found.recordings[0]
     table = {TIME: (first.start + elapsed).round(9)}
-    if first.source and first.clock and first.clock.kind != "numbers":  # in the file's own zone and spelling
-        own = next(column for column in first.as_columns() if column.name == first.clock.name)
-        table["date" if first.clock.kind == "dates" else "time of day"] = own.written(first.clock.earliest + elapsed)
+    if isinstance(clock := first.clock, ColumnClock) and clock.kind != "numbers":  # in the file's own zone and spelling
+        table["date" if clock.kind == "dates" else "time of day"] = clock.written(clock.earliest + elapsed)
     elif first.clock and first.clock.absolute and first.clock.began not in (None, first.start):
         began = pd.Timestamp(round(1e6 * (first.clock.began or 0)), unit="us")
         table["date"] = (began + pd.to_timedelta(np.rint(1e6 * elapsed), "us")).to_numpy()
