@@ -12,7 +12,7 @@ from warpwise.io.headings import heading_of
 from warpwise.io.table import Column, Table
 
 FEWEST_DATE_PARTS = 3  # without a year and a month among them
-MONTHS = 12
+MONTHS, FIRST_YEAR = 12, 1000  # A year of fewer digits would be misread.
 PARTS = ("year", "month", "day", "hour", "minute", "second", "millisecond")
 
 
@@ -28,6 +28,8 @@ def clock_of_parts(parts: dict[str, Column]) -> ColumnClock | None:
     if set(parts) != set(PARTS[: max(len(parts), 2)]):
         return None
     if any(column.kind != "number" or column.parsed[1] is not None for column in parts.values()):
+        return None
+    if not (parts["year"].parsed[0] >= FIRST_YEAR).all():
         return None
     numbers = pd.DataFrame({"day": 1} | {part: column.parsed[0] for part, column in parts.items()})
     stamps = pd.DatetimeIndex(pd.to_datetime(numbers, errors="coerce"))
