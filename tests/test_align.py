@@ -54,6 +54,16 @@ def test_pauses_are_followed(rng):
     check(ww.align(curve, curve[truth] + rng.normal(0, 0.03, (340, 2))), truth, 0.5)
 
 
+def test_a_long_pause_is_not_drawn_to_a_turning_point():
+    misses = []
+    for rng in map(np.random.default_rng, range(8)):
+        curve, clock = smooth_curve(rng, 50, 1)(np.linspace(0, 1, 400)), varying_clock(rng, 260) * 399
+        truth = np.r_[clock[:100], np.full(100, clock[100]), clock[100:]]
+        found = ww.align(curve, sample_at(curve, truth) + rng.normal(0, 0.03, (360, 1)))
+        misses.append(np.abs(found.x_index - truth)[100:200].mean())
+    assert max(misses) < 3
+
+
 def test_a_buzzing_signal_is_aligned_by_its_intensity(rng):
     force, clock = np.exp(smooth_curve(rng, 30, 1)(np.linspace(0, 1, 3000))), varying_clock(rng, 500)
     found = ww.align(force * rng.normal(size=force.shape), sample_at(force, clock * 2999))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from warpwise.aligner.identity import without_slopes
 from warpwise.aligner.lattice import Lattice
 from warpwise.aligner.priors import Prior
 from warpwise.aligner.relation import Relation
@@ -83,8 +84,10 @@ def free_posterior(prior: Prior, relation: Relation, near: Warp, roughnesses: Se
 
 def _likelihoods(prior: Prior, relation: Relation, s: Array, centres: Array, lattice: Lattice) -> tuple[Array, float]:
     """(steps, 2, cells), and the log of their common scale. A pin holds its step to within a cell."""
-    ratios = relation.log_ratios(s, centres, lattice.shifts)
-    ratios = np.stack([ratios, np.minimum(ratios, PAUSED_SHARE * ratios)], axis=1)
+    moving = relation.log_ratios(s, centres, lattice.shifts)
+    # A pause is flat wherever it falls, so its slopes would draw it to the other series' nearest turning point.
+    paused = without_slopes(relation).log_ratios(s, centres, lattice.shifts)
+    ratios = np.stack([moving, np.minimum(paused, PAUSED_SHARE * paused)], axis=1)
     for time, offset in zip(prior.pinned.s, prior.pinned.d):
         k = np.abs(s - time).argmin()
         ratios[k] -= np.square((centres[k] + lattice.shifts - offset) / lattice.step) / 2 + np.log(2 * np.pi) / 2

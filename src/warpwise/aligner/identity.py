@@ -91,6 +91,12 @@ def fit_identity(takes: Takes, warp: Warp, span: tuple[float, float]) -> Relatio
     return Relation(u, v, power, weight, correlations, np.empty(0), window, takes.x.seen, takes.y.seen, STRAY)
 
 
+def without_slopes(relation: Relation) -> Relation:
+    """The relation between the values alone, which are the first half of the features."""
+    u, v = (np.ascontiguousarray(np.split(own, 2, axis=2)[0]) for own in (relation.u, relation.v))
+    return relation._replace(u=u, v=v)
+
+
 def _standardised_along(series: Array, times: Array) -> Array:
     along = sample_at(series, times)
     std = along.std(0)
