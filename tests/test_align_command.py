@@ -113,7 +113,7 @@ def test_the_command_says_when_it_cannot_know(command, rng):
     for name in ("a.csv", "b.csv"):
         pd.DataFrame({"v": rng.normal(size=100)}).to_csv(name, index=False)
     ran = command("align", "a.csv", "b.csv", "--anchor", "30,60", "--path", "path.csv")
-    assert ran.code == 0 and "NOT RELIABLE" in ran.out
+    assert ran.code == 3 and "NOT RELIABLE" in ran.out
     path = pd.read_csv("path.csv").set_index(["x_index", "y_index"])
     assert path.y_index_std[30, 60] < 0.1 < path.y_index_std.median()
     assert "needs align" in command(*DTW, "--rigid").err

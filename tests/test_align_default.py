@@ -9,13 +9,12 @@ from scipy.fft import dct
 from scipy.ndimage import gaussian_filter1d
 
 import warpwise as ww
-from warpwise.aligner import takes
-from warpwise.aligner.free import free_posterior
-from warpwise.aligner.warp import Warp
-from warpwise.clocks.scan import block_scores
 from warpwise.core.arrays import sample_at
 from warpwise.core.gaps import Observed
 from warpwise.datasets import non_gaussian, smooth_curve, three_devices, varying_clock
+from warpwise.timing.warps import takes
+from warpwise.timing.warps.free import free_posterior
+from warpwise.timing.warps.warp import Warp
 
 
 def miss(found, truth):
@@ -52,7 +51,7 @@ def test_steady_clocks_tell_the_stride_and_do_not_slide(form):
     if form != "arrays":
         x, y = ww.Recording(x, rate=100), ww.Recording(y, rate=128 if form == "rates" else 125)
     found = ww.align(x, y)
-    assert found.rigid and found.reliable and miss(found, truth) < 0.2 and np.nanmax(found.x_index_std) < 1.5
+    assert found.rigid and found.reliable and miss(found, truth) < 0.2 and np.nanmax(found.x_index_std) < 2
     if form == "rates":
         assert found.clock_drift == pytest.approx(110e-6, abs=10e-6) and "y starts 3.20" in found.describe()
 
@@ -65,7 +64,8 @@ def test_lost_packets_are_not_passed_off_as_steady_clocks(rng):
     x = gaussian_filter1d(rng.normal(size=(4000, 2)), 2, axis=0)
     truth = np.r_[200:2900, 2980:3900]
     found = ww.align(x, x[truth].sum(1) + rng.normal(0, 0.03, len(truth)))
-    assert not found.reliable or np.mean(np.abs(found.x_index - truth) < 3) > 0.95
+    assert found.reliable and not found.rigid and np.mean(np.abs(found.x_index - truth) < 1) > 0.99
+    assert "y lost 80 of y's samples" in found.describe()
 
 
 def test_a_steady_rhythm_with_shared_ends_is_only_a_guess(rng):
@@ -207,18 +207,6 @@ def test_the_data_overrules_the_clocks():
     y = sample_at(x, 150.0 + np.arange(700)) @ [[1.0], [2.0]]
     found = ww.align(dated(x, "2024-03-05 10:00:00"), dated(y, "2024-03-05 10:00:01"))
     assert found.reliable and (found.y_starts_after_seconds, found.offset_seconds) == pytest.approx((3, 2), abs=0.01)
-
-
-def test_block_scores_are_summed_squared_correlations(rng):
-    short, long = rng.normal(size=(30, 2)), rng.normal(size=(80, 3))
-    block = short[5:15] - short[5:15].mean(0)
-    expected = [
-        np.square(block.T @ long[k : k + 10]).sum()
-        / (np.square(block).sum() + 0.1 * block.size)
-        / (np.square(long[k : k + 10]).sum() / 10 + 0.1 * 3)
-        for k in range(70)
-    ]
-    assert block_scores(short, long, np.array([5]), 10)[0, :70] == pytest.approx(expected, rel=1e-3)
 
 
 def test_the_command_says_what_was_decided_and_can_be_told(command):

@@ -22,8 +22,8 @@ def test_long_recordings_on_two_clocks_are_followed_across_lost_packets(rng):
 
 @pytest.mark.parametrize("same", [True, False])
 def test_a_long_warp_is_found_coarse_to_fine(same, rng, monkeypatch):
-    for name, samples in (("long.WHOLE", 5000), ("pieces.COARSEST", 1500), ("pieces.PIECE", 2000)):
-        monkeypatch.setattr(f"warpwise.aligner.{name}", samples)
+    for name, samples in (("selection.WHOLE", 5000), ("warps.pieces.COARSEST", 1500), ("warps.pieces.PIECE", 2000)):
+        monkeypatch.setattr(f"warpwise.timing.{name}", samples)
     x = smooth_noise(rng, 12_000, 4, 2) + smooth_noise(rng, 12_000, 40, 2)
     truth = 600 + 11_000 * varying_clock(rng, 10_500, 0.2)
     y = sample_at(x, truth) if same else np.tanh(sample_at(x, truth) @ [[0.3, 0.1, 0.2], [0.2, -0.4, 0.1]])

@@ -107,7 +107,7 @@ def test_a_containers_cap_counts_as_the_free_memory(tmp_path, monkeypatch, line,
         (tmp_path / folder / name).write_text(text)
     (tmp_path / "own").write_text(f"2:cpu:/\n{line}\n")
     monkeypatch.setattr(memory, "CGROUPS", tmp_path)
-    monkeypatch.setattr(memory, "OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr(memory, "PROCESS_CGROUPS", tmp_path / "own")
     assert memory.free_memory() == 4300
 
 

@@ -110,6 +110,7 @@ def test_cycles_of_a_recording_are_recordings():
 )
 def test_the_command_and_the_library_are_one_path(data, command, file, rows, x, y):
     pd.read_csv(data / file)[rows].to_csv("a.csv", index=False)
-    assert command("align", "a.csv", "a.csv", "--x-columns", x, "--y-columns", y, "--path", "p.csv").code == 0
+    ran = command("align", "a.csv", "a.csv", "--x-columns", x, "--y-columns", y, "--path", "p.csv")
     found = ww.align(ww.read("a.csv", columns=x.split(",")), ww.read("a.csv", columns=y.split(",")))
+    assert ran.code == (0 if found.reliable else 3)
     assert np.array_equal(pd.read_csv("p.csv").iloc[:, :2], found.path)

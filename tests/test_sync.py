@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,8 +7,7 @@ from scipy.interpolate import CubicSpline
 from sessions import FINE, device, misses, smooth_noise, synced, world
 
 import warpwise as ww
-from warpwise.clocks.link import Link
-from warpwise.synchronise.loops import Edge, reconciled
+from warpwise.timing.results.loops import Edge, reconciled
 
 
 @pytest.fixture
@@ -169,9 +170,7 @@ def test_disagreement_around_a_loop_shows(off, contradicted):
         return ww.TimeMap([-500, 500], [seconds - 500, seconds + 500], 0.002)
 
     def edge(a, b, seconds):
-        return Edge(
-            a, b, Link(shifted(seconds), 0, 0, 0, [], np.ones(1), 1, 0, 30, (0, 100), np.empty((0, 2))), 100, 100
-        )
+        return Edge(a, b, SimpleNamespace(map=shifted(seconds), evidence=30, confirmed=np.array([[0, 100]])))
 
     maps = {0: shifted(0), 1: shifted(5), 2: shifted(9)}
     changes = reconciled(maps, [edge(0, 1, 5), edge(0, 2, 9), edge(1, 2, 4 + off)], {0})
@@ -210,7 +209,7 @@ def test_bad_requests_are_named(pair, recordings, options, message):
 def test_a_recording_needs_a_rate_and_a_length_within_the_limit(pair, monkeypatch):
     with pytest.raises(ww.WarpwiseError, match="no clock in seconds"):
         ww.sync([pair[0].recording, pair[1].values])
-    monkeypatch.setattr("warpwise.synchronise.api.LONGEST", 10_000)
+    monkeypatch.setattr("warpwise.timing.sync.LONGEST", 10_000)
     with pytest.raises(ww.WarpwiseError, match="at most 10,000"):
         synced(*pair)
 

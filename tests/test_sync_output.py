@@ -66,9 +66,9 @@ def test_retimed_rows_are_the_recordings_own(session):
     assert np.percentile(np.abs(table["time [s]"] - second.true), 99.5) < 0.002
 
 
-def test_the_picture_has_the_spans_and_three_views_of_each_later_device(session):
+def test_the_picture_has_the_spans_and_four_views_of_each_later_device(session):
     titles = [axes.get_title("left") for axes in session[0].plot().axes]
-    assert len(titles) == 4 and "jumps" in titles[0] and "wrist" in titles[1]
+    assert len(titles) == 5 and "jumps" in titles[0] and "wrist" in titles[1] and "least convincing" in titles[4]
 
 
 @pytest.fixture

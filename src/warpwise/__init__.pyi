@@ -2,7 +2,6 @@ from . import datasets as datasets
 from . import estimators as estimators
 from . import signatures as signatures
 from . import torch as torch
-from .aligner.api import align as align
 from .alignment.paths import alignment_error as alignment_error
 from .alignment.result import Alignment as Alignment
 from .collection.find import find as find
@@ -32,8 +31,9 @@ from .published.lsmi import smi as smi
 from .separation.api import separate as separate
 from .separation.cycles import cycles as cycles
 from .separation.result import Separation as Separation
-from .synchronise.api import sync as sync
-from .synchronise.result import Synchronisation as Synchronisation
+from .timing.align import align as align
+from .timing.results.synchronisation import Synchronisation as Synchronisation
+from .timing.sync import sync as sync
 
 __version__: str
 __all__: list[str]

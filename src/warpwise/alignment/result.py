@@ -13,6 +13,7 @@ import numpy as np
 from warpwise.alignment.paths import distance_along, mean_partner, path_through
 from warpwise.core.arrays import sample_at
 from warpwise.core.carry import areas_carried, carried_to
+from warpwise.core.errors import WarpwiseError
 from warpwise.core.recording import Recording
 from warpwise.core.series import require_same_channels
 from warpwise.core.timemap import TimeMap
@@ -80,7 +81,7 @@ class Alignment:
         What the method chose or was given.
     history : ndarray
         For LSDTW, the SMI of the start and of each accepted update. For CTW, the cost of each round.
-    reliable, relation, strength, offset, drift, x_index_std, y_index_std
+    reliable, confirmed, relation, strength, offset, drift, x_index_std, y_index_std
         What `align` adds. From other methods they are None.
     """
 
@@ -216,6 +217,16 @@ class Alignment:
         return None
 
     @property
+    def confirmed(self) -> Array | None:
+        """From `align`: (start, stop) rows of x whose times the signals confirm. Beyond them the spread is wider."""
+        return None
+
+    @property
+    def weakest(self) -> Array | None:
+        """From `align`: the first and the last row of x of the least convincing stretch."""
+        return None
+
+    @property
     def relation(self) -> str | None:
         """From `align`: the relation that it found, in words."""
         return None
@@ -250,7 +261,16 @@ class Alignment:
         """Between steady clocks of known units: the seconds that x's gains on y's each second."""
         return None
 
-    def to_x(self, values: SeriesLike, *, labels: bool | None = None, keep_area: bool = False) -> Array:
+    def require_reliable(self, insist: bool) -> None:
+        if self.reliable is False and not insist:
+            raise WarpwiseError(
+                "The alignment is not reliable, so it carries nothing: describe() says why. To use its times all the "
+                "same, pass `insist=True`."
+            )
+
+    def to_x(
+        self, values: SeriesLike, *, labels: bool | None = None, keep_area: bool = False, insist: bool = False
+    ) -> Array:
         """Carry anything recorded on y's clock to x's.
 
         Parameters
@@ -263,6 +283,8 @@ class Alignment:
         keep_area : bool
             Scale numbers by the pace, so that each peak keeps its area, as a chromatogram's must. The area is over time
             if both have clocks in seconds, and else over samples.
+        insist : bool
+            Carry them even if the alignment is not reliable.
 
         Returns
         -------
@@ -272,18 +294,21 @@ class Alignment:
         Raises
         ------
         WarpwiseError
-            If the values are not as long as y.
+            If the values are not as long as y, or the alignment is not reliable and you do not insist.
         """
+        self.require_reliable(insist)
         if keep_area and not labels:
             return areas_carried(values, self.y_index, len(self.y), "y") * self._y_step_in_x_steps
         return carried_to(values, self.y_index, len(self.y), "y", labels)
 
-    def to_y(self, values: SeriesLike, *, labels: bool | None = None, keep_area: bool = False) -> Array:
+    def to_y(
+        self, values: SeriesLike, *, labels: bool | None = None, keep_area: bool = False, insist: bool = False
+    ) -> Array:
         """Carry anything recorded on x's clock to y's.
 
         Parameters
         ----------
-        values, labels, keep_area
+        values, labels, keep_area, insist
             As for `to_x`, with one row for each of x's.
 
         Returns
@@ -291,6 +316,7 @@ class Alignment:
         ndarray
             One row for each of y's.
         """
+        self.require_reliable(insist)
         if keep_area and not labels:
             return areas_carried(values, self.x_index, len(self.x), "x") / self._y_step_in_x_steps
         return carried_to(values, self.x_index, len(self.x), "x", labels)
@@ -305,13 +331,15 @@ class Alignment:
         """Whether the two ran at the same time, on clocks that are steady but for their wander and their jumps."""
         return False
 
-    def save_sound(self, file: File) -> None:
+    def save_sound(self, file: File, *, insist: bool = False) -> None:
         """Write y's sound on x's clock, as long as x and silent where y was not running.
 
         Parameters
         ----------
         file : path
             A wav, flac or ogg file. It gets x's rate if that is sound too, and else y's.
+        insist : bool
+            As for `to_x`.
 
         Raises
         ------
@@ -321,14 +349,15 @@ class Alignment:
         from warpwise.alignment.sound import SOUNDS, sound_writer
 
         check_outputs([(Path(file), SOUNDS)], [Path(own.title) for own in (self.x_recording, self.y_recording)])
+        self.require_reliable(insist)
         write_all({Path(file): sound_writer(self)})
 
-    def table(self, *, keep_area: bool = False) -> pd.DataFrame:
+    def table(self, *, keep_area: bool = False, insist: bool = False) -> pd.DataFrame:
         """Join the two recordings on x's clock.
 
         Parameters
         ----------
-        keep_area : bool
+        keep_area, insist : bool
             As for `to_x`, for y's channels.
 
         Returns
@@ -338,6 +367,7 @@ class Alignment:
         """
         from warpwise.alignment.tables import joined_table
 
+        self.require_reliable(insist)
         return joined_table(self, keep_area)
 
     def path_table(self) -> pd.DataFrame:

@@ -27,7 +27,7 @@ def sound_writer(alignment: Alignment) -> Writer:
     x, y = alignment.x_recording, alignment.y_recording
     if not (x.step and y.step and y.step <= 1 / LEAST_RATE):
         raise WarpwiseError(f"A sound file needs a clock in x, and at least {LEAST_RATE:,} Hz in y. Write a table.")
-    if not (alignment.reliable and alignment.by_clocks):
+    if not alignment.by_clocks:
         raise WarpwiseError(
             "No steady clocks were found, and a sound that is warped changes its pitch. Write a table or the path."
         )

@@ -36,7 +36,8 @@ def joined_table(alignment: Alignment, keep_area: bool) -> pd.DataFrame:
             name += "_y"
         taken.add(folded(name))
         scaled = keep_area and column.name in alignment.y_recording.names
-        table[name] = column.written(alignment.to_x(column.values, labels=column.is_label, keep_area=scaled))
+        carried = alignment.to_x(column.values, labels=column.is_label, keep_area=scaled, insist=True)
+        table[name] = column.written(carried)
     return pd.DataFrame(table)
 
 

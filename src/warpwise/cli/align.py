@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from warpwise.cli.report import (
+    NOT_RELIABLE,
     Band,
     Cost,
     Json,
@@ -21,6 +22,7 @@ from warpwise.cli.report import (
     Wide,
     Workers,
     as_flags,
+    left_as_they_were,
     listed,
     recording_lines,
     report,
@@ -73,11 +75,12 @@ def align(
         Path | None,
         typer.Option(help="Write both recordings on X's clock, or to a sound file Y's sound.", metavar="FILE"),
     ] = None,
+    insist: Annotated[bool, typer.Option("--insist", help="Write --out even if the result is not reliable.")] = False,
     path: Annotated[Path | None, typer.Option(help="Write the path, as pairs of row indices.", metavar="FILE")] = None,
     plot: Plot = None,
     as_json: Json = False,
 ) -> None:
-    """Find which moment of one recording belongs with which moment of another."""
+    """Find which moment of one recording belongs with which moment of another. Exits 3 if that is not reliable."""
     from warpwise.alignment.sound import SOUNDS, sound_writer
     from warpwise.core.writing import PICTURES, check_outputs, write_all
     from warpwise.io.export import TABLES, table_writer
@@ -99,8 +102,8 @@ def align(
             raise WarpwiseError(f"{flag} does not go with --method {method}. It needs {' or '.join(takers_of(name))}.")
     check_outputs([(out, TABLES + SOUNDS), (path, TABLES), (plot, PICTURES)], [split_source(x)[0], split_source(y)[0]])
     x_asked, y_asked = (
-        Asked(listed(columns), listed(labels), wide, own_clock, _rate(own_rate))
-        for columns, own_clock, own_rate in zip((x_columns, y_columns), _for_each(clock), _for_each(rate))
+        Asked(listed(columns), listed(labels), wide, clock_column, _rate(hertz))
+        for columns, clock_column, hertz in zip((x_columns, y_columns), _for_each(clock), _for_each(rate))
     )
     try:
         first, second = read_pair((x, y), (x_asked, y_asked))
@@ -114,10 +117,10 @@ def align(
     except WarpwiseError as error:
         raise WarpwiseError(f"{error} (x is {first.title}, y is {second.title})") from None
 
-    writers = {}
-    if out:
+    writers, withheld = {}, found.reliable is False and not insist
+    if out and not withheld:
         sound = out.suffix.lower() in SOUNDS
-        writers[out] = sound_writer(found) if sound else table_writer(found.table(keep_area=keep_area))
+        writers[out] = sound_writer(found) if sound else table_writer(found.table(keep_area=keep_area, insist=True))
     if path:
         writers[path] = table_writer(found.path_table())
     if plot:
@@ -130,7 +133,11 @@ def align(
     summary = found.summary()
     lines = recording_lines("x: ", summary["x"]) + recording_lines("y: ", summary["y"])
     lines += as_flags(found.describe()).splitlines()
+    if out and withheld:
+        lines += [f"{out} was not written. To have it all the same, give --insist.", *left_as_they_were([out])]
     report(summary | {"written": [str(file) for file in writers]}, lines, as_json)
+    if found.reliable is False:
+        raise typer.Exit(NOT_RELIABLE)
 
 
 def _for_each(text: str | None) -> list[str | None]:

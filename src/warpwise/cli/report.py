@@ -16,6 +16,7 @@ Method = StrEnum("Method", list(METHODS))  # type: ignore[misc]
 CostName = StrEnum("CostName", COSTS)  # type: ignore[misc]
 StepsName = StrEnum("StepsName", {name: name for name in STEPS})  # type: ignore[misc]
 Summary = dict[str, Any]
+NOT_RELIABLE = 3  # The exit status. 1 is a rejected signature, and 2 an error.
 
 Json = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
 Plot = Annotated[Path | None, typer.Option(help="Draw a picture to this png, svg, pdf or jpg file.", metavar="FILE")]
@@ -51,9 +52,10 @@ FLAGS = {name: f"--{name}" for name in _ALIKE} | {
 }
 
 
-def as_flags(message: str, **own: str) -> str:
+def as_flags(message: str, **instead: str) -> str:
     """With each argument of the library as the flag that gives it."""
-    return re.sub(r"`([\w=]+)`", lambda found: own.get(found[1]) or FLAGS.get(found[1], found[0]), message)
+    message = re.sub(r"`anchors=\[\((\d+), (\d+)\)\]`", r"--anchor \1,\2", message)
+    return re.sub(r"`([\w=]+)`", lambda found: instead.get(found[1]) or FLAGS.get(found[1], found[0]), message)
 
 
 def listed(names: str | None) -> list[str]:
@@ -88,6 +90,11 @@ def collection_lines(summary: Summary) -> list[str]:
 def note_lines(notes: list[str], most: int = 8) -> list[str]:
     more = [f"and {len(notes) - most} more, which --json lists"] * (len(notes) > most)
     return [f"   note: {note}" for note in notes[:most] + more]
+
+
+def left_as_they_were(files: Iterable[Path]) -> list[str]:
+    """Of files that were asked for and not written, so that an old one is not taken for this run's."""
+    return [f"{file} is from an earlier run, and was left as it was." for file in files if file.exists()]
 
 
 def report(summary: Summary, lines: Iterable[str], as_json: bool) -> None:

@@ -2,13 +2,25 @@
 
 from __future__ import annotations
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import warpwise as ww
-from warpwise.cli.report import Json, Labels, Plot, Workers, as_flags, listed, recording_lines, report
+from warpwise.cli.report import (
+    NOT_RELIABLE,
+    Json,
+    Labels,
+    Plot,
+    Workers,
+    as_flags,
+    left_as_they_were,
+    listed,
+    recording_lines,
+    report,
+)
 from warpwise.core.errors import WarpwiseError
 
 Each = list[str] | None
@@ -43,13 +55,14 @@ def sync(
     plot: Plot = None,
     as_json: Json = False,
 ) -> None:
-    """Put devices that recorded one session on one clock."""
+    """Put devices that recorded one session on one clock. Exits 3 if any of them is not reliably placed."""
     from warpwise.core.clock import as_rate
     from warpwise.core.writing import PICTURES, check_outputs, write_all
     from warpwise.io.export import TABLES, table_writer
     from warpwise.io.files import split_source
     from warpwise.io.reader import Asked, read_session
-    from warpwise.synchronise.api import names_of
+    from warpwise.timing.results.sync_words import described
+    from warpwise.timing.sync import names_of
 
     inputs, outputs = [split_source(file)[0] for file in files], [(out, TABLES), (plot, PICTURES)]
     check_outputs(outputs, inputs)
@@ -61,7 +74,7 @@ def sync(
         anchors.setdefault(k, []).append(_numbers("--anchor", text, 2))
     asked = [
         Asked(
-            [name for own, text in chosen if own == k for name in listed(text)],
+            [name for file, text in chosen if file == k for name in listed(text)],
             listed(labels),
             rate=_numbers("--file-rate", rates[k], 1)[0] if k in rates else None,
         )
@@ -87,10 +100,15 @@ def sync(
 
     summary = found.summary()
     lines = [line for device in summary["devices"] for line in recording_lines("", device)]
-    lines += as_flags(found.describe()).splitlines()
-    stale = [file for file in retimed if file not in writers and file.exists()]
-    lines += [f"{file} is from an earlier run, and was left as it was." for file in stale]
+    lines += as_flags(described(found, lambda k, first, other: _anchor_flag(files[k], first, other))).splitlines()
+    lines += left_as_they_were(file for file in retimed if file not in writers)
     report(summary | {"written": [str(file) for file in writers]}, lines, as_json)
+    if not all(found.reliable):
+        raise typer.Exit(NOT_RELIABLE)
+
+
+def _anchor_flag(file: str, first: float, other: float) -> str:
+    return f"--anchor {shlex.quote(f'{file}={first},{other}')}"
 
 
 def _by_file(flag: str, texts: Each, files: list[str]) -> list[tuple[int, str]]:
@@ -101,7 +119,7 @@ def _by_file(flag: str, texts: Each, files: list[str]) -> list[tuple[int, str]]:
         spellings = [
             (file, Path(file).name, Path(file).name.partition(".")[0], Path(file).parent.name) for file in files
         ]
-        matches = [k for k, own in enumerate(spellings) if name and name in own]
+        matches = [k for k, names in enumerate(spellings) if name and name in names]
         if len(matches) > 1:
             raise WarpwiseError(f"{flag} has {name!r}, which fits several files. Give the file as you listed it.")
         if not matches:

@@ -7,6 +7,7 @@ from warpwise.collection.windows import best_windows
 from warpwise.core.arrays import channel_scales, runs, standardised
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.inputs import as_recording, channel_order
+from warpwise.core.memory import within_memory
 from warpwise.core.parallel import Runner
 from warpwise.core.recording import Recording, clock_of_index
 from warpwise.core.resampling import BRIDGED, resampled_at
@@ -19,6 +20,7 @@ BRIDGED_SHARE = 0.1  # Of the pattern. A match may reach across a gap this long,
 ROUNDING = 1e-6  # of a sample
 
 
+@within_memory("Finding the pattern", "Choose fewer `columns`, or search the recording in parts.")
 def find(
     pattern: SeriesLike,
     recording: SeriesLike,

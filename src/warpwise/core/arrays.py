@@ -47,3 +47,15 @@ def bridged(column: Array) -> Array:
 def runs(mask: Array) -> Array:
     """(runs, 2): where each run of True starts, and where it has stopped."""
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def merged(spans: Sequence[Array]) -> Array:
+    """(start, stop) of what any of some lists of spans covers."""
+    starts, stops = np.sort(np.vstack([np.empty((0, 2)), *spans]), axis=0).T
+    apart = np.flatnonzero(starts[1:] > stops[:-1])
+    return np.c_[np.r_[starts[:1], starts[apart + 1]], np.r_[stops[apart], stops[-1:]]]
+
+
+def evenly(times: Array, count: int) -> Array:
+    """So many even steps from the first of some times to the last."""
+    return np.linspace(times[0], times[-1], count)

@@ -34,12 +34,6 @@ def period_of(series: Array) -> Period | None:
     return Period(lag, float(likeness[lag] / likeness[0]))
 
 
-def lasting_likeness(series: Array) -> float:
-    """The best autocorrelation at a quarter to a half of the length. Only a machine keeps its rhythm so long."""
-    lags, likeness = np.arange(len(series) // 4, len(series) // 2 + 1), _autocovariance(series)
-    return float((likeness[lags] / (1 - lags / len(series))).max() / likeness[0]) if likeness[0] else 0.0
-
-
 def _autocovariance(series: Array) -> Array:
     size = next_fast_len(2 * len(series), True)
     return irfft(np.square(np.abs(rfft(series - series.mean(0), size, axis=0))).sum(1), size)

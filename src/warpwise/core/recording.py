@@ -13,7 +13,7 @@ from warpwise.core.arrays import runs, sample_at
 from warpwise.core.clock import Clock, SteadyClock, as_rate, clock_of_times
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.long_gaps import SKIPPED, Gap, long_gaps
-from warpwise.core.memory import require_memory
+from warpwise.core.memory import require_memory, within_memory
 from warpwise.core.names import bare_name, matching_order, unit_in
 from warpwise.core.series import TRANSPOSED, Gapped, checked, marked_wide
 from warpwise.core.types import Array, Json
@@ -99,6 +99,7 @@ class Recording:
     units: list[str]
     labels: dict[str, Array]
 
+    @within_memory("Holding a recording", "Give fewer channels, or a part of it.")
     def __init__(
         self,
         values: ArrayLike,

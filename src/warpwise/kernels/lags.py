@@ -1,19 +1,15 @@
-"""The likeliest lag of each block, where the lag drifts a sample at a time and now and then jumps (Viterbi)."""
+"""Paths through blocks' scores at every lag: straight ones, and the likeliest that drifts and jumps (Viterbi)."""
 
 import numpy as np
 
 from warpwise.kernels.jit import Array, kernel
 
-FAINT = 0.25
 JUMPED = 2  # in place of a step of -1, 0 or 1
 
 
 @kernel
-def best_lags(scores: Array, centres: Array, floor: float, step_price: float, jump_price: float) -> Array:
-    """`scores` is (blocks, cells), and a block's cell c is the lag `centres[block] + c`.
-
-    Scores below `floor` count for little.
-    """
+def best_lags(scores: Array, centres: Array, step_price: float, jump_price: float) -> Array:
+    """`scores` is (blocks, cells), and a block's cell c is the lag `centres[block] + c`."""
     blocks, cells = scores.shape
     moves, leaders = np.zeros((blocks, cells), np.int8), np.zeros(blocks, np.int64)
     totals, fresh = np.zeros(cells), np.zeros(cells)
@@ -26,7 +22,7 @@ def best_lags(scores: Array, centres: Array, floor: float, step_price: float, ju
                 before = c + slide - step
                 if 0 <= before < cells and totals[before] - abs(step) * step_price >= best + abs(step) * 1e-9:
                     best, move = totals[before] - abs(step) * step_price, step
-            fresh[c], moves[b, c] = best + max(scores[b, c], floor + FAINT * (scores[b, c] - floor)), move
+            fresh[c], moves[b, c] = best + scores[b, c], move
             if fresh[c] > fresh[leaders[b]]:
                 leaders[b] = c
         totals, fresh = fresh, totals
@@ -36,3 +32,19 @@ def best_lags(scores: Array, centres: Array, floor: float, step_price: float, ju
         if b:
             c = leaders[b - 1] if moves[b, c] == JUMPED else lags[b] - moves[b, c] - centres[b - 1]
     return lags
+
+
+@kernel
+def best_sums(scores: Array, starts: Array, count: int) -> tuple[Array, Array]:
+    """For each of `count` places: the largest sum of `scores[block, starts[line, block] + place]`, and its line."""
+    best, lines, totals = np.full(count, -np.inf, np.float32), np.zeros(count, np.int64), np.empty(count, np.float32)
+    for line in range(len(starts)):
+        totals[:] = 0
+        for block in range(len(scores)):
+            row = scores[block, starts[line, block] :]
+            for place in range(count):
+                totals[place] += row[place]
+        for place in range(count):
+            if totals[place] > best[place]:
+                best[place], lines[place] = totals[place], line
+    return best, lines

@@ -13,7 +13,7 @@ from warpwise.core.arrays import sample_at
 from warpwise.core.recording import Recording
 from warpwise.core.signals import NOT_ZERO, smoothed
 from warpwise.core.types import Array
-from warpwise.plots.canvas import BLUE, GREY, INK, ORANGE, RED, legend_above, literal, title
+from warpwise.plots.canvas import BLUE, GREY, INK, ORANGE, RED, legend_above, literal, shade_confirmed, title
 
 if TYPE_CHECKING:
     from warpwise.alignment.result import Alignment
@@ -22,7 +22,7 @@ MOST_LINES = 8  # A series with more channels is drawn as a heat map.
 NAMED_ROWS = 16  # of a heat map, at the most
 STRAIGHT = 0.03  # Of its own length. A path that strays less from a line is drawn as its departure from it.
 DRAWN = 300_000  # samples of either series, at the most
-DETAIL = 1500  # A longer overlay also gets a close-up.
+DETAIL, CLOSE = 1500, 500  # Samples. A longer overlay always gets a close-up, of so many.
 
 
 class Side(NamedTuple):
@@ -46,28 +46,41 @@ class Side(NamedTuple):
 
 
 def draw_alignment(figure: Figure, alignment: Alignment) -> None:
+    confirmed, weakest, whole = alignment.confirmed, alignment.weakest, len(alignment.x_recording)
     alignment = alignment.thinned(DRAWN)
+    thinning = round(whole / len(alignment.x))
     x, y = Side.of(alignment.x_recording, "x"), Side.of(alignment.y_recording, "y")
-    long = len(alignment.x) > DETAIL
-    figure.set_size_inches(12, 8.6 if long else 7)
-    layout = [["x", "path"], ["y", "path"], ["overlay", "overlay"]] + [["detail", "detail"]] * long
+    close = len(alignment.x) > DETAIL or weakest is not None
+    figure.set_size_inches(12, 8.6 if close else 7)
+    layout = [["x", "path"], ["y", "path"], ["overlay", "overlay"]] + [["detail", "detail"]] * close
     axes = figure.subplot_mosaic(layout, width_ratios=[1.7, 1])  # type: ignore[arg-type]
     _draw_series(axes["x"], alignment.x, x)
     _draw_series(axes["y"], alignment.y, y)
+    if confirmed is not None:
+        for name in ("path", "overlay"):
+            shade_confirmed(axes[name], x.at(confirmed / thinning))
     _draw_path(axes["path"], alignment, x, y)
 
     times = x.at(np.arange(len(alignment.x)))
-    own, carried, what = _comparable(alignment, x, y)
-    for name in ["overlay", "detail"][: 1 + long]:
-        axes[name].plot(times, own, color=BLUE, lw=1.1, label=literal(x.name))
-        axes[name].plot(times, carried, color=ORANGE, lw=1.1, alpha=0.85, label=f"{literal(y.name)}, aligned")
+    curve, carried, what = _comparable(alignment, x, y)
+    rows = _close_rows(alignment, None if weakest is None else weakest / thinning)
+    for name, shown in [("overlay", slice(None)), ("detail", rows)][: 1 + close]:
+        axes[name].plot(times[shown], curve[shown], color=BLUE, lw=1.1, label=literal(x.name))
+        label = f"{literal(y.name)}, aligned"
+        axes[name].plot(times[shown], carried[shown], color=ORANGE, lw=1.1, alpha=0.85, label=label)
         axes[name].set_xlabel(literal(x.axis))
     title(axes["overlay"], f"On one clock: {what}")
     legend_above(axes["overlay"])
-    if long:
-        middle = int(np.clip(alignment.path[len(alignment.path) // 2, 0], 250, len(times) - 251))
-        axes["detail"].set_xlim(times[middle - 250], times[middle + 250])
-        title(axes["detail"], "Close-up")
+    if close:
+        title(axes["detail"], "Close-up" if weakest is None else "The least convincing stretch")
+
+
+def _close_rows(alignment: Alignment, weakest: Array | None) -> slice:
+    """Around the least convincing stretch, or else the middle of the path."""
+    middle = alignment.path[len(alignment.path) // 2, 0] if weakest is None else weakest.mean()
+    length = int(min(CLOSE, max(len(alignment.x) / 4, 2)))
+    first = int(np.clip(middle - length / 2, 0, len(alignment.x) - length))
+    return slice(first, first + length)
 
 
 def draw_costs(figure: Figure, costs: Array, path: Array) -> None:
@@ -116,7 +129,7 @@ def _draw_path(axes: Axes, alignment: Alignment, x: Side, y: Side) -> None:
     if alignment.y_index_std is not None:
         reach = 2 * alignment.y_index_std[matched]
         low, high = (y.at(np.clip(index + sign * reach, 0, len(alignment.y) - 1)) - base for sign in (-1, 1))
-        axes.fill_between(x_times, low, high, color=BLUE, alpha=0.3, lw=0, label="two standard deviations")
+        axes.fill_between(x_times, low, high, color=BLUE, alpha=0.3, lw=0, label="± 2 SD")
     y_label = f"{literal(y.name, 30)}: {literal(y.axis)}"
     if line is None:
         ends = np.array([[0, len(alignment.x) - 1], [0, len(alignment.y) - 1]])
@@ -145,21 +158,21 @@ def _straight_line(x_times: Array, y_times: Array) -> Array | None:
 
 def _comparable(alignment: Alignment, x: Side, y: Side) -> tuple[Array, Array, str]:
     """One curve from each series to lay over the other, and what they are."""
-    carried = alignment.to_x(alignment.y)
+    carried = alignment.to_x(alignment.y, insist=True)
     if alignment.method == "dtw":
         k = int(alignment.x.std(0).argmax())
         return alignment.x[:, k], carried[:, k], f"{x.channel(k)} and {y.channel(k)}"
     if np.isnan(carried).all():
         return alignment.x[:, 0], carried[:, 0], "nothing matched"
-    own, other = _curves(alignment.x, x, alignment), _curves(carried, y, alignment)
-    columns = (np.ma.column_stack([curve for _, curve in side]).filled(0) for side in (own, other))
+    of_x, of_y = _curves(alignment.x, x, alignment), _curves(carried, y, alignment)
+    columns = (np.ma.column_stack([curve for _, curve in side]).filled(0) for side in (of_x, of_y))
     correlations = next(columns).T @ next(columns)
     if alignment.parameters.get("same_channels"):
         correlations = np.diag(correlations.diagonal().clip(0))
     a, b = np.unravel_index(np.abs(correlations).argmax(), correlations.shape)
-    (own_name, own_curve), (other_name, other_curve), sign = own[a], other[b], -1 if correlations[a, b] < 0 else 1
-    what = f"{own_name} and {other_name}{', upside down' if sign < 0 else ''}, standardised"
-    return own_curve.filled(np.nan), sign * other_curve.filled(np.nan), what
+    (x_name, x_curve), (y_name, y_curve), sign = of_x[a], of_y[b], -1 if correlations[a, b] < 0 else 1
+    what = f"{x_name} and {y_name}{', upside down' if sign < 0 else ''}, standardised"
+    return x_curve.filled(np.nan), sign * y_curve.filled(np.nan), what
 
 
 def _curves(series: Array, side: Side, alignment: Alignment) -> list[tuple[str, np.ma.MaskedArray]]:

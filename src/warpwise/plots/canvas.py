@@ -7,7 +7,7 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from warpwise.core.types import File
+from warpwise.core.types import Array, File
 from warpwise.core.writing import PICTURES, Writer, check_outputs, write_all
 
 Draw = Callable[[Figure], None]
@@ -39,6 +39,11 @@ def literal(text: str, longest: int = 60) -> str:
 
 def title(axes: Axes, text: str) -> None:
     axes.set_title(text, loc="left", fontsize=10.5)
+
+
+def shade_confirmed(axes: Axes, spans: Array) -> None:
+    for k, (start, stop) in enumerate(spans):
+        axes.axvspan(start, stop, color=GREEN, alpha=0.13, lw=0, label=None if k else "confirmed")
 
 
 def legend_above(axes: Axes) -> None:

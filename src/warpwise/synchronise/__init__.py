@@ -1,1 +1,0 @@
-"""Any number of devices on one clock."""

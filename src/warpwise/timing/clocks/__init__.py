@@ -1,0 +1,1 @@
+"""The one search for two clocks, at every length: seed a line, follow it through jumps, and measure it."""

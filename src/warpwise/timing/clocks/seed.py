@@ -1,0 +1,102 @@
+"""Where two recordings first line up: a line that the judge confirms, at the coarsest level that shows one."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from warpwise.core.progress import stop_if_abandoned
+from warpwise.features.prewhitened import Prewhitened
+from warpwise.timing.clocks.follow import Proposal, evidence_of
+from warpwise.timing.clocks.pair import CRYSTAL, Hint, Level, Pair
+from warpwise.timing.clocks.scan import SMEAR, Line, Peaks, scan
+from warpwise.timing.judge.phase import REACH
+from warpwise.timing.judge.rivals import DISTINCT
+from warpwise.timing.judge.verdict import BEYOND_DOUBT, MIN_EVIDENCE, RIVAL_WEIGHT
+
+MOST_DRIFT = 0.04  # that one scan covers
+MOST_BLOCKS, SHORTEST_BLOCK = 32, 32  # samples
+SCANNED = 2e7  # the most products of two features that one scan takes, over all its blocks and places
+SCANNED_CHANNELS = 6
+LONGEST = 1 << 20  # samples of the longer, at the finest level that is searched
+# Two sounds that share nothing at a step of these seconds, over so many samples, share nothing.
+FINEST_STEP, SURELY = 1e-3, 30_000
+SWEPT_LENGTH = 1500  # samples of the shorter, at the level where other rates are tried
+CANDIDATES = 2  # of each scan
+MIN_HEIGHT = 3.0
+
+
+def best_seeds(pair: Pair, hint: Hint) -> list[Proposal]:
+    """The proposal with the most evidence, and any that come near it. If none is reliable, the best from one event."""
+    found: list[Proposal] = []
+    finest = max(min(FINEST_STEP, min(pair.durations) / SURELY), max(pair.durations) / LONGEST)
+    for step in [step for step in pair.steps if step >= finest] or pair.steps[:1]:
+        x, y = pair.x_whole(step), pair.y_whole(step)
+        fresh = [seed for line in _likeliest(x, y, step, hint) for seed in seeds_at(pair, line, step, y, hint)]
+        found = _contenders(found + fresh)
+        if hint.within is not None and found and any(_contests(seed, found[0]) for seed in fresh):
+            return []
+        if found and evidence_of(found[0]) > BEYOND_DOUBT:
+            break
+        stop_if_abandoned()
+    if hint.slopes and hint.within is None and not (found and found[0].judgement.reliable):
+        found = _contenders([*found, *_at_other_slopes(pair, hint, *hint.slopes)])
+    return found
+
+
+def _contests(seed: Proposal, best: Proposal) -> bool:
+    """A bound must leave one answer. A sensor may be either way up, so that half a cycle on can fit as well."""
+    times = best.level.step * best.stretches.mean(1)
+    apart = np.abs(seed(times) - best(times)) > REACH * max(seed.level.step, best.level.step)
+    return bool(apart.any()) and seed.judgement.reliable and RIVAL_WEIGHT * evidence_of(seed) > evidence_of(best)
+
+
+def _contenders(found: list[Proposal]) -> list[Proposal]:
+    reliable = sorted((seed for seed in found if seed.judgement.reliable), key=evidence_of, reverse=True)
+    events = sorted((seed for seed in found if seed.judgement.one_event), key=lambda seed: seed.judgement.event_score)
+    return [seed for seed in reliable if evidence_of(seed) > evidence_of(reliable[0]) - MIN_EVIDENCE] or events[-1:]
+
+
+def seeds_at(pair: Pair, line: Line, step: float, y: Prewhitened, hint: Hint) -> list[Proposal]:
+    level = Level.along(pair, line, step, y)
+    return Proposal(level, np.zeros(level.stripes, int), hint).followed(hint)
+
+
+def _likeliest(x: Prewhitened, y: Prewhitened, step: float, hint: Hint) -> list[Line]:
+    shorter, longer = sorted([len(x), len(y)])
+    few = int(np.ceil(CRYSTAL * shorter / SMEAR))
+    channels = int(np.clip(np.sqrt(SCANNED / longer / min(few, MOST_BLOCKS)) - 2, 1, SCANNED_CHANNELS))
+    a, b = x.outline(channels), y.outline(channels)
+    many = min(int(SCANNED / longer / a.shape[1] / b.shape[1]), shorter // SHORTEST_BLOCK, MOST_BLOCKS)
+    scans = [scan(a, b, min(few, MOST_BLOCKS), CRYSTAL)] + ([scan(a, b, many, MOST_DRIFT)] if many > 2 * few else [])
+    lines: list[Line] = []
+    ends = np.array([0, len(y)])
+    for peaks in scans:
+        for line in _allowed(peaks, step, hint):
+            if all(np.abs(line(ends) - other(ends)).max() > DISTINCT for other in lines):
+                lines.append(line)
+    return [line.scaled(step, step) for line in lines]
+
+
+def _allowed(peaks: Peaks, step: float, hint: Hint) -> list[Line]:
+    earlier, later = hint.room(0.0)
+    times = step * peaks.offsets + peaks.slopes * hint.at
+    allowed = np.flatnonzero((times >= earlier - step) & (times <= later + step))[:CANDIDATES]
+    return [
+        peaks.line(k)
+        for k in allowed
+        if peaks.heights[k] > max(MIN_HEIGHT * (hint.within is None), peaks.heights[allowed[0]] / 2)
+    ]
+
+
+def _at_other_slopes(pair: Pair, hint: Hint, least: float, most: float) -> Iterator[Proposal]:
+    """A stated rate may be plainly wrong, as 100 for 102.4, and bare arrays have none."""
+    found = []
+    for slope in np.exp(np.arange(np.log(least) + MOST_DRIFT, np.log(most) + MOST_DRIFT, 2 * MOST_DRIFT)):
+        trial = pair._replace(y_step=pair.y_step * slope)
+        step = max(min(trial.durations) / SWEPT_LENGTH, trial.steps[-1])
+        x, y = trial.x_whole(step), trial.y_whole(step)
+        if blocks := min(len(x), len(y)) // (2 * SHORTEST_BLOCK):
+            peaks = scan(x.outline(2), y.outline(2), blocks, MOST_DRIFT)
+            found.append((peaks.heights[0], peaks.line(0).scaled(step, step / slope), step / slope))
+    for _, line, step in sorted(found, reverse=True)[:CANDIDATES]:
+        yield from seeds_at(pair, line, step, pair.y_whole(step), hint)

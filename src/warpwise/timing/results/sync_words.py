@@ -1,0 +1,91 @@
+"""What `sync` found, in words."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from warpwise.timing.results.words import dates_warning, decimals_for, spans_in_words
+
+if TYPE_CHECKING:
+    from warpwise.timing.results.synchronisation import Synchronisation
+
+# From a recording's number, a time on the first clock, and the same time on that recording's.
+AnchorSpelling = Callable[[int, float, float], str]
+LISTED_JUMPS = 6
+SHOWN_WANDER = 2.0  # standard deviations of the offset
+_UNRELIABLE = {
+    "nothing": "NOT PLACED: no relation to the others was found that a recording of another session would not fit as "
+    "well. Try other `columns`, `max_offset` or `anchors`.",
+    "clocks": "NOT PLACED: the signals do not show how it lines up. Its times are only what the clocks' dates say.",
+    "contradicted": "NOT RELIABLE: the devices disagree around a loop, as when one is a cycle off. Give `anchors`.",
+}
+
+
+def described(found: Synchronisation, spelt: AnchorSpelling) -> str:
+    lines = [f"On the clock of {found.names[0]}:"]
+    for k, name in enumerate(found.names[1:], 1):
+        first, *rest = _placed(found, k) if found.reliable[k] else _not_placed(found, k, spelt)
+        lines += [f"{name}: {first}", *(f"   {line}" for line in rest + dates_warning("it", found.dates_off(k)))]
+    return "\n".join(lines)
+
+
+def _not_placed(found: Synchronisation, k: int, spelt: AnchorSpelling) -> list[str]:
+    placement = found.placements[k]
+    if anchor := found.guessed_anchor(k):
+        return [
+            "NOT RELIABLE: only one event lines up, and any two knocks or switches look alike.",
+            f"If it is the same event, it {_starts(found, k)}. To accept that, give {spelt(k, *anchor)}",
+        ]
+    if placement.overruled is not None:
+        off = placement.overruled
+        return [f"NOT PLACED: the signals put it {off:+,.3f} s from where it was expected, beyond `max_offset`."]
+    return [_UNRELIABLE[placement.how]]
+
+
+def _confirmed_std(found: Synchronisation, k: int) -> float:
+    """Of its times where they are surest."""
+    placement = found.placements[k]
+    assert placement.map
+    surest = placement.link.confirmed.mean(1) if placement.link else np.zeros(1)
+    return float(placement.map.std_at(surest).min())
+
+
+def _starts(found: Synchronisation, k: int) -> str:
+    offset, std = found.offsets[k] or 0.0, _confirmed_std(found, k)
+    decimals = decimals_for(std)
+    return f"starts {abs(offset):,.{decimals}f} ± {std:.{decimals}f} s {'later' if offset >= 0 else 'earlier'}"
+
+
+def _placed(found: Synchronisation, k: int) -> list[str]:
+    placement, std = found.placements[k], _confirmed_std(found, k)
+    headline, decimals = _starts(found, k), decimals_for(std)
+    if placement.drift is not None and placement.drift_std is not None:
+        pace = f"{abs(1e6 * placement.drift):,.0f} ± {max(1e6 * placement.drift_std, 1):,.0f} ppm"
+        headline += f", and its clock runs {pace} {'slow' if placement.drift > 0 else 'fast'}"
+    lines = [f"{headline}."]
+    for jump in found.jumps[k][:LISTED_JUMPS]:
+        what = "it lost" if jump.size > 0 else "its clock was set forward, or the other lost,"
+        lines.append(
+            f"Between its {jump.earliest:,.2f} and {jump.latest:,.2f} s {what} {abs(jump.size):.{decimals}f} s."
+        )
+    if len(placement.jumps) > LISTED_JUMPS:
+        lines.append(f"It has {len(placement.jumps) - LISTED_JUMPS:,} more jumps.")
+    if (link := placement.link) is None or placement.through is None:
+        off = placement.overruled
+        check = "" if off is None else f" CHECK THEM: the signals put it {off:+,.3f} s from there."
+        moved = placement.refined
+        how = "alone" if moved is None else f"and then moved {moved:+.{decimals}f} s by the signals, within the bound"
+        return [*lines, f"Placed by the anchors {how}.{check}"]
+    if link.wander > SHOWN_WANDER * link.std:
+        lines.append(f"Its drift wanders, by up to {link.wander:.{decimals}f} s.")
+    if placement.disagreement > std:
+        lines.append(f"The devices disagree about it by up to {placement.disagreement:.{decimals}f} s.")
+    by = found.names[placement.through] + (" from one event" if link.event is not None else "")
+    spans = spans_in_words(found.confirmed[k], decimals_for(np.ptp(link.overlap) / 100))
+    lines.append(f"Placed by {by} (correlation {link.correlation:.2f}), and confirmed over its {spans} s.")
+    if link.confirmed.min() > link.overlap[0] or link.confirmed.max() < link.overlap[1]:
+        lines.append(f"That is {link.support:.0%} of their overlap. Beyond it, it may have lost samples unseen.")
+    return lines

@@ -1,0 +1,113 @@
+"""Synchronised devices as tables."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from warpwise.core.carry import carried_to
+from warpwise.core.clock import as_rate
+from warpwise.core.long_gaps import SKIPPED
+from warpwise.core.memory import require_memory
+from warpwise.core.names import folded, with_unit
+from warpwise.core.parallel import Runner
+from warpwise.core.progress import progress
+from warpwise.core.recording import Recording
+from warpwise.core.resampling import places_at, resampled_at
+from warpwise.core.types import Array, Table
+from warpwise.io.clock import ColumnClock
+
+if TYPE_CHECKING:
+    from warpwise.timing.results.synchronisation import Synchronisation
+
+TIME = "time [s]"
+# Samples that may lie on either side of lost ones are left out, unless they last this many times as long as those.
+BESIDE_A_GAP = 4
+MOSTLY = 0.5  # A label that has one value for this share of its rows marks events with the others.
+CELL_BYTES = 24  # at work
+
+
+def joined_table(found: Synchronisation, rate: float | None) -> pd.DataFrame:
+    first = found.recordings[0]
+    step = 1 / as_rate(rate) if rate is not None else first.step or 1.0
+    placed = [
+        (name, own, p.map, p.jumps)
+        for name, own, p in zip(found.names, found.recordings, found.placements)
+        if p.reliable and p.map
+    ]
+    ends = np.array([time_map([0, own.duration]) for _, own, time_map, _ in placed]) / step
+    low, high = int(np.ceil(ends.min() - 1e-6)), int(np.floor(ends.max() + 1e-6))
+    width = sum(len(own.names) + len(own.labels) for _, own, *_ in placed) + 2
+    require_memory(CELL_BYTES * width * (high - low), f"A table of {high - low:,} rows", "Give a lower `rate`.")
+    times = step * np.arange(low, high + 1)
+    table = _times(found, times)
+    with Runner(None) as runner, progress("Joining", len(placed)) as advance:
+        for name, own, time_map, jumps in placed:
+            places = places_at(time_map, times, own)
+            for jump in (jump for jump in jumps if jump.latest - jump.earliest < BESIDE_A_GAP * jump.size):
+                places[slice(*np.searchsorted(times, time_map([jump.earliest, jump.latest])))] = np.nan
+            values = resampled_at(own, places, step / (own.step or 1), runner)
+            for channel, unit, column in zip(own.names, own.units, values.T):
+                _add(table, f"{name} {with_unit(channel, unit)}" if own.named or len(own.names) > 1 else name, column)
+            rows = _rows_at(own, places) if own.labels else places
+            for label, column in own.labels.items():
+                labels = carried_to(column, rows, len(own), name, True)
+                _add(
+                    table,
+                    f"{name} {label}",
+                    _with_every_event(labels, column, (time_map(own.places * own.step) - times[0]) / step),
+                )
+            advance()
+    return pd.DataFrame(table, copy=False)
+
+
+def _rows_at(recording: Recording, places: Array) -> Array:
+    """NaN where no row is near, as in a gap of its clock."""
+    rows = recording.rows_of(np.nan_to_num(places))
+    apart = np.abs(recording.places[np.rint(rows).astype(np.int64)] - places)
+    return np.where(apart <= SKIPPED / 2, rows, np.nan)
+
+
+def _with_every_event(carried: Array, column: Array, rows: Array) -> Array:
+    """A mark that is too brief for any of the new rows goes to the nearest. `rows` has one for each of the column's."""
+    codes, _ = pd.factorize(column)
+    usual = np.bincount(codes + 1).argmax() - 1
+    changes = np.flatnonzero(np.diff(codes, prepend=usual) != 0)
+    if np.mean(codes == usual) < MOSTLY:
+        return carried
+    background = column[np.argmax(codes == usual)]
+    for start, stop in pairwise([*changes.tolist(), len(column)]):
+        first, last = np.rint(rows[[start, stop - 1]]).astype(int).clip(0, len(carried) - 1)
+        if codes[start] not in (usual, -1) and column[start] not in carried[first : last + 1]:
+            taken = isinstance(carried[first], str) and carried[first] != background
+            carried = carried.astype(object, copy=False) if taken else carried
+            carried[first] = f"{carried[first]}; {column[start]}" if taken else column[start]
+    return carried
+
+
+def retimed_table(found: Synchronisation, k: int) -> pd.DataFrame:
+    table = _times(found, found.times[k] - found.recordings[0].start)
+    for column in found.recordings[k].as_columns():
+        _add(table, f"own {column.name}" if folded(column.name) in map(folded, table) else column.name, column.given)
+    return pd.DataFrame(table)
+
+
+def _times(found: Synchronisation, elapsed: Array) -> Table:
+    """Seconds on the first one's clock, and its dates if it has them and the seconds do not show them."""
+    first = found.recordings[0]
+    table = {TIME: (first.start + elapsed).round(9)}
+    if isinstance(clock := first.clock, ColumnClock) and clock.kind != "numbers":  # in the file's own zone and spelling
+        table["date" if clock.kind == "dates" else "time of day"] = clock.written(clock.earliest + elapsed)
+    elif first.clock and first.clock.absolute and first.clock.began not in (None, first.start):
+        began = pd.Timestamp(round(1e6 * (first.clock.began or 0)), unit="us")
+        table["date"] = (began + pd.to_timedelta(np.rint(1e6 * elapsed), "us")).to_numpy()
+    return table
+
+
+def _add(table: Table, name: str, column: Array) -> None:
+    while name in table:
+        name += "_"
+    table[name] = column

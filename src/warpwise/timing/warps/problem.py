@@ -1,0 +1,69 @@
+"""Two series on working clocks of about one speed."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from warpwise.core.gaps import Observed
+from warpwise.core.signals import time_scale
+from warpwise.core.types import Array
+from warpwise.features.descriptions import Features
+from warpwise.features.views import View
+from warpwise.timing.warps.priors import Prior
+
+SHORTEST = 8  # working samples
+FINEST_STEP = 0.5  # Of the coarser series' own. Finer steps would only repeat it.
+FINEST = 10  # A long pair is thinned until its faster series takes this many samples to change,
+THINNED_TO = 600  # or until the shorter has this many.
+LEAST_SCALE = 4  # Samples. Noise makes a time scale look shorter than any that a warp could follow.
+# A time scale is at most the first share of the shorter series, and its floor at most the second.
+MOST_SCALE_SHARE, LEAST_SCALE_SHARE = 1 / 12, 1 / 16
+DETAIL = 1.3  # time scales of the faster series
+
+
+@dataclass(frozen=True)
+class Problem:
+    prior: Prior
+    x: Features
+    y: Features
+    names: tuple[str, str]
+    evidence_factor: float  # how many times the usual evidence a relation between these views needs
+    steps: Array  # samples of x and of y for each working sample
+
+    @property
+    def scale(self) -> float:
+        """The time scale of the slower series."""
+        return self.x.scale
+
+    @cached_property
+    def detail(self) -> float:
+        """The time scale of the faster series, which sets how precisely a warp must be known to show a relation."""
+        return min(self.scale, *(DETAIL * time_scale(features.plain) for features in (self.x, self.y)))
+
+    @property
+    def length(self) -> int:
+        return min(self.prior.n, self.prior.m)
+
+    def under(self, prior: Prior) -> "Problem":
+        """The same working series under another prior, so that the two evidences are on one scale."""
+        return replace(self, prior=prior.on(self.prior.n, self.prior.m))
+
+
+def problem_of(x: View, y: View, prior: Prior, rate: float) -> Problem:
+    """`prior` is on the series' own clocks, and `rate` is the samples of y expected for each of x."""
+    x_step = max(2 / (1 + rate), FINEST_STEP, FINEST_STEP / rate)  # between the two series' own steps
+    shorter = min(prior.n, prior.m / rate) / x_step
+    x_step *= max(1, min(x.scale / x_step / FINEST, y.scale / rate / x_step / FINEST, shorter / THINNED_TO))
+    lengths = (prior.n - 1) / x_step, (prior.m - 1) / (x_step * rate)
+    n, m = (max(SHORTEST, round(length) + 1) for length in lengths)
+    steps = np.array([prior.n - 1, prior.m - 1]) / [n - 1, m - 1]
+
+    (a, a_seen), (b, b_seen) = Observed(x.values, x.seen).at_length(n), Observed(y.values, y.seen).at_length(m)
+    shortest = min(n, m)
+    bounds = min(LEAST_SCALE, shortest * LEAST_SCALE_SHARE), shortest * MOST_SCALE_SHARE
+    scale = float(np.clip(max(time_scale(a), time_scale(b)), *bounds))
+    factor = max(x.evidence_factor, y.evidence_factor)
+    return Problem(
+        prior.on(n, m), Features(a, scale, a_seen), Features(b, scale, b_seen), (x.name, y.name), factor, steps
+    )
