@@ -153,6 +153,7 @@ def test_rigid_mode_finds_offset_and_drift(step, anchored):
         ({"anchors": [(5, 9), (7, 8)]}, "forwards"),
         ({"anchors": [5, 9]}, "pairs"),
         ({"rigid": "yes"}, "True, False, or None"),
+        ({"rigid": True, "open_ends": False}, "cannot go with"),
         ({"anchors": [(0, 9)], "open_ends": False}, "Open the ends"),
         ({"anchors": [(5, 5), (20, 35), (40, 40)], "rigid": True}, "straight line"),
         ({"rate": -1}, "rate"),

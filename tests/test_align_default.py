@@ -68,6 +68,14 @@ def test_lost_packets_are_not_passed_off_as_steady_clocks(rng):
     assert "y lost 80 of y's samples" in found.describe()
 
 
+def test_a_jump_in_bare_arrays_is_put_in_words(rng, command):
+    x = gaussian_filter1d(rng.normal(size=(3000, 2)), 2, axis=0)
+    np.save("a.npy", np.delete(x, np.s_[1500:1540], 0))
+    np.save("b.npy", x[100:2900] + rng.normal(0, 0.02, (2800, 2)))
+    ran = command("align", "a.npy", "b.npy")
+    assert ran.code == 0 and "x lost 40 of y's samples" in ran.out
+
+
 def test_a_steady_rhythm_with_shared_ends_is_only_a_guess(rng):
     clock = varying_clock(rng, 700, 0.15)
     x, y = np.sin(2 * np.pi * 14 * np.linspace(0, 1, 700)), np.sin(2 * np.pi * 14 * clock) ** 3

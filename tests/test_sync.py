@@ -55,8 +55,8 @@ def test_packets_that_the_first_one_lost_are_a_jump_backwards(pair):
     assert jump.size == pytest.approx(-1.5, abs=0.003)
 
 
-@pytest.mark.parametrize("row", [120, 6380])
-def test_a_loss_too_near_an_end_to_place_widens_the_spread(pair, row):
+@pytest.mark.parametrize("row", [25, 120, 6380, 6470])
+def test_a_loss_near_an_end_is_placed_or_widens_the_spread(pair, row):
     devices = pair[0], pair[1].without(row, 32)
     found = synced(*devices)
     assert found.reliable[1] and np.mean(misses(found, devices, 1) > 3 * found.times_std[1]) < 0.002
@@ -223,10 +223,10 @@ def test_ecg_and_pulse_agree_on_the_beat_throughout(data):
         assert (start - 2000) / 125 - found.offsets[1] == pytest.approx(0.55, abs=0.1)  # the pulse's own delay
 
 
-def test_one_spike_in_a_quiet_stretch_places_nothing_wrongly(data):
+def test_one_spike_in_a_quiet_stretch_does_not_outweigh_the_rest(data):
     """The ankle is still at first, but for one twitch, which fits a late knock on the trunk."""
     body = ww.read(data / "daphnet/S06R02E0.csv").values
     times = 974.436 + np.arange(5120) * (1 + 143e-6)
     ankle, trunk = body[450:5570, :3], CubicSpline(np.arange(len(body)), body[:, 6:9])(450 + times)
     found = ww.sync([ww.Recording(own, rate=64) for own in (ankle, trunk)])
-    assert not found.reliable[1] or found.times[1] == pytest.approx(times / 64, abs=0.2)
+    assert found.reliable[1] and found.times[1] == pytest.approx(times / 64, abs=0.2)

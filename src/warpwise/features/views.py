@@ -53,7 +53,7 @@ class View:
 
 def views(x: Observed, y: Observed) -> Iterator[tuple[View, View]]:
     """The series themselves, then what may be related when they are not."""
-    a, b = (View(denoised_alike([manageable(own.values)])[0], name, own.seen) for own, name in ((x, "x"), (y, "y")))
+    a, b = (View(denoised_alike([manageable(one.values)])[0], name, one.seen) for one, name in ((x, "x"), (y, "y")))
     yield a, b
     slower = max(a.scale / len(x.values), b.scale / len(y.values))
     if slower < STEADIED_BELOW:
@@ -64,24 +64,24 @@ def views(x: Observed, y: Observed) -> Iterator[tuple[View, View]]:
 
 def denoised_alike(series: Sequence[Array], least_width: float = LEAST_SMOOTHING) -> list[Array]:
     """Each channel smoothed by the width that best predicts a sample from its neighbours, over all the series."""
-    best, least = [smoothed(own, least_width) for own in series], np.full(series[0].shape[1], np.inf)
+    best, least = [smoothed(one, least_width) for one in series], np.full(series[0].shape[1], np.inf)
     width = LEAST_SMOOTHING
     while width < min(min(map(len, series)) * MOST_SMOOTHED_SHARE, MOST_SMOOTHING):
         own_weight = 1 / (np.sqrt(2 * np.pi) * width)
-        smooth = [smoothed(own, width) for own in series]
+        smooth = [smoothed(one, width) for one in series]
         error = sum(np.square((a - b) / (1 - own_weight)).mean(0) for a, b in zip(series, smooth))  # leaving one out
         if not (better := error < least).any():
             break
-        for kept, own in zip(best, smooth) if width > LEAST_SMOOTHING else ():
-            kept[:, better] = own[:, better]
+        for kept, one in zip(best, smooth) if width > LEAST_SMOOTHING else ():
+            kept[:, better] = one[:, better]
         least, width = np.minimum(error, least), width * WIDENING
     return best
 
 
-def intensity(own: Observed, name: str) -> View | None:
+def intensity(given: Observed, name: str) -> View | None:
     """The envelope of a series' fast part, as of a muscle's signal or a sound; None if that hardly varies."""
-    series, width = manageable(own.values), max(LEAST_ENVELOPE, len(own.values) * ENVELOPE_SHARE)
+    series, width = manageable(given.values), max(LEAST_ENVELOPE, len(given.values) * ENVELOPE_SHARE)
     envelope = smoothed(np.abs(series - smoothed(series, width)), width)
     if time_scale(series) < BUZZING_SCALE and (envelope.std(0) > VARYING_INTENSITY * envelope.mean(0)).any():
-        return View(standardised(envelope), f"the intensity of {name}", own.seen, DERIVED_FACTOR)
+        return View(standardised(envelope), f"the intensity of {name}", given.seen, DERIVED_FACTOR)
     return None

@@ -46,12 +46,12 @@ def shade_confirmed(axes: Axes, spans: Array) -> None:
         axes.axvspan(start, stop, color=GREEN, alpha=0.13, lw=0, label=None if k else "confirmed")
 
 
-def legend_above(axes: Axes) -> None:
+def legend_above(axes: Axes, columns: int = 3) -> None:
     """A legend in room made for it above the data."""
-    rows = -(-len(axes.get_legend_handles_labels()[0]) // 3)
+    rows = -(-len(axes.get_legend_handles_labels()[0]) // columns)
     low, high = axes.get_ylim()
     axes.set_ylim(low, high + 0.16 * rows * (high - low))
-    axes.legend(fontsize=8, ncols=3, loc="upper right", frameon=False, borderaxespad=0)
+    axes.legend(fontsize=8, ncols=columns, loc="upper right", frameon=False, borderaxespad=0)
 
 
 def _drawn(figure: Figure, draw: Draw) -> Figure:

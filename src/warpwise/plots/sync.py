@@ -122,7 +122,7 @@ def _draw_close_view(axes: Axes, found: Synchronisation, k: int, windows: np.nda
     axes.plot(times, sign * b[:, j], color=ORANGE, lw=1, label=label)
     axes.set(xlabel="seconds", yticks=[])
     axes.locator_params(axis="x", nbins=5)
-    legend_above(axes)
+    legend_above(axes, 1)
 
 
 def _liveliness(windows: np.ndarray) -> np.ndarray:

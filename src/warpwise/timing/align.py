@@ -83,7 +83,7 @@ def align(
     (True, 'y is a linear function of x', True)
     """
     first, second = as_unlike_pair(x, y, gaps=True)
-    sounds = [_require_alignable(own, name) for own, name in ((first, "x"), (second, "y"))]
+    sounds = [_require_alignable(recording, name) for recording, name in ((first, "x"), (second, "y"))]
     points = _as_anchors(anchors, first, second)
     request = _request(first, second, open_ends, rigid, points, _as_rate(rate, first, second))
     longest = max(first.length, second.length)

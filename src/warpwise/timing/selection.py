@@ -47,7 +47,7 @@ class Selection:
         if min(len(self.x), len(self.y)) < FEWEST:
             return self._guess(None)
         clocks = self._clocks() if self.request.open and self.rigid is not False else None
-        if clocks and (self.rigid or self._summed_up(*clocks).leave_no_room):
+        if clocks and (self.rigid or self._summed_up(*clocks, clocks[1].overlap).leave_no_room):
             return by_clocks(*clocks, self.dated, bool(self.rigid))
         warp = self._warp
         if clocks and not self._displaces(warp, *clocks):
@@ -86,9 +86,9 @@ class Selection:
         found = link(pair, hint)
         return (pair, found) if found and (np.abs(found.map(on_y) - on_x) <= slack).all() else None
 
-    def _summed_up(self, pair: Pair, found: Link) -> Clocks:
-        """Where y is at rest, a warp could confirm no more than the clocks do."""
-        times = evenly(found.overlap, COMPARED)
+    def _summed_up(self, pair: Pair, found: Link, span: Array) -> Clocks:
+        """Over a span of y. Where y is at rest, a warp could confirm no more than the clocks do."""
+        times = evenly(span, COMPARED)
         power = pair.y.at(times / pair.y_step, max((times[1] - times[0]) / pair.y_step, 2)).power
         assert power is not None
         activity, step = power[:, 0] + TINY, max(pair.steps[-1], min(pair.durations) / pieces.COARSEST)
@@ -100,8 +100,11 @@ class Selection:
     def _displaces(self, warp: JudgedWarp, pair: Pair, found: Link) -> bool:
         if not found.reliable:
             return warp.judgement.reliable or (warp.look_alike and warp.judgement.evidence > 0)
-        clocks, proposal = self._summed_up(pair, found), warp.proposal
+        clocks, proposal = self._summed_up(pair, found, found.overlap), warp.proposal
         if not warp.judgement.reliable and (clocks.throughout or not warp.plainly_related):
+            return False
+        confirmed = pair.y_step * proposal.samples_at(warp.judgement.stretches.ravel())[1]
+        if len(confirmed) and self._summed_up(pair, found, confirmed).leave_no_room:
             return False
         times = evenly(found.overlap, COMPARED)
         along_clocks = proposal.information_along(found.map(times) / pair.x_step, times / pair.y_step)

@@ -61,7 +61,7 @@ def sync(
     Examples
     --------
     >>> from warpwise import Recording, datasets
-    >>> found = sync([Recording(own.values, rate=own.rate) for own in datasets.three_devices()])
+    >>> found = sync([Recording(device.values, rate=device.rate) for device in datasets.three_devices()])
     >>> found.reliable, [round(offset, 2) for offset in found.offsets]
     ([True, True, True], [0.0, 3.2, 7.5])
     """
@@ -73,11 +73,11 @@ def sync(
     if not (max_offset is None or (isinstance(max_offset, numbers.Real) and 0 < max_offset < np.inf)):
         raise WarpwiseError(f"`max_offset` must be a positive number of seconds, not {max_offset!r}.")
     pinned = _as_anchors(anchors or {}, names, timed)
-    require_memory(WORKING_BYTES * sum(own.given.size for own in timed), "Synchronising", LESS_MEMORY)
+    require_memory(WORKING_BYTES * sum(recording.given.size for recording in timed), "Synchronising", LESS_MEMORY)
     with serial_blas(), Runner(workers) as runner, progress("Synchronising", 1) as advance:
         nodes = [
-            Node(own, Prepared.of(own.values, own.missing, runner), pinned.get(k, np.empty((0, 2))))
-            for k, own in enumerate(timed)
+            Node(recording, Prepared.of(recording.values, recording.missing, runner), pinned.get(k, np.empty((0, 2))))
+            for k, recording in enumerate(timed)
         ]
         return Synchronisation(timed, names, Network(nodes, max_offset).placed(advance))
 
@@ -93,9 +93,12 @@ def _timed(item: SeriesLike, title: str) -> Recording:
 
 def names_of(recordings: list[Recording]) -> list[str]:
     """The shortest that tell them apart."""
-    stems = [own.name.partition(".")[0] for own in recordings]
+    stems = [recording.name.partition(".")[0] for recording in recordings]
     names = stems
-    for longer in ([own.name for own in recordings], [Path(own.title).parent.name for own in recordings]):
+    for longer in (
+        [recording.name for recording in recordings],
+        [Path(recording.title).parent.name for recording in recordings],
+    ):
         names = [name if names.count(name) == 1 else other for name, other in zip(names, longer)]
     return [
         name if name and names.count(name) == 1 else f"{stems[k] or 'recording'} {k}" for k, name in enumerate(names)
@@ -123,11 +126,11 @@ def _as_anchors(
         points = np.unique(points.reshape(-1, 2), axis=0) - [recordings[0].start, recordings[k].start]
         if not (np.diff(points, axis=0) > 0).all():
             raise WarpwiseError(f"The `anchors` of {names[k]} do not all move forwards. Drop one.")
-        for side, own in enumerate((0, k)):
-            if points[0, side] < 0 or points[-1, side] > recordings[own].duration:
-                first, last = recordings[own].start + np.array([0, recordings[own].duration])
+        for side, number in enumerate((0, k)):
+            if points[0, side] < 0 or points[-1, side] > recordings[number].duration:
+                first, last = recordings[number].start + np.array([0, recordings[number].duration])
                 raise WarpwiseError(
-                    f"An anchor lies outside {names[own]}, whose times run from {first:.13g} to {last:.13g} seconds."
+                    f"An anchor lies outside {names[number]}, whose times run from {first:.13g} to {last:.13g} seconds."
                 )
         if len(points) > 1 and not 1 / MOST_RATE < (rate := np.divide(*np.ptp(points, axis=0))) < MOST_RATE:
             raise WarpwiseError(

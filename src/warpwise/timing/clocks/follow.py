@@ -17,11 +17,11 @@ from warpwise.timing.clocks.pair import Hint, Level
 from warpwise.timing.clocks.scan import block_scores
 from warpwise.timing.judge.relation import Mixtures, information, mixtures_of
 from warpwise.timing.judge.rivals import DISTINCT, QUIET, STRIPE
-from warpwise.timing.judge.verdict import BEYOND_DOUBT, STRAY
+from warpwise.timing.judge.verdict import BEYOND_DOUBT, STEP_PRICE, STRAY
 
 REACH = 1024  # lags to each side
 MOST_BLOCKS = 128
-STEP_PRICE, JUMP_PRICE = 3.0, 13.0  # nats
+JUMP_PRICE = 13.0  # nats, for its place and its size
 LONG_BLOCKS = 12
 CLOSER = 1.25  # times the information, by which one fit is plainly closer than another
 
@@ -40,11 +40,19 @@ class Proposal:
     def lags_at(self, samples: Array) -> Array:
         return self.lags[np.minimum(samples // STRIPE, len(self.lags) - 1).astype(int)]
 
+    def everywhere(self, times: Array) -> Array:
+        """From seconds of y to seconds of x."""
+        return self.level.base(times + self.level.step * self.lags_at((times / self.level.step).clip(0)))
+
     def __call__(self, times: Array) -> Array:
-        """Seconds of x, or NaN where it is not confirmed."""
-        samples = times / self.level.step
-        confirmed = np.searchsorted(self.stretches.ravel(), samples, "right") % 2 == 1
-        return np.where(confirmed, self.level.base(times + self.level.step * self.lags_at(samples.clip(0))), np.nan)
+        """The same, but NaN where it is not confirmed."""
+        confirmed = np.searchsorted(self.stretches.ravel(), times / self.level.step, "right") % 2 == 1
+        return np.where(confirmed, self.everywhere(times), np.nan)
+
+    @property
+    def information(self) -> float:
+        """How closely it fits on held-out data, in nats a sample."""
+        return float(information(np.array([max(self.judgement.correlation, 0)])))
 
     @cached_property
     def _fitted(self) -> tuple[Mixtures, int]:
@@ -94,8 +102,8 @@ class Proposal:
             [self._lags_under_any_relation()] if self.judgement.evidence < BEYOND_DOUBT else []
         )
         found = [self, *(Proposal(self.level, lags, hint) for lags in paths if not np.array_equal(lags, self.lags))]
-        shared = information(np.array([[proposal.judgement.correlation] for proposal in found]).clip(0))
-        return [proposal for proposal, nats in zip(found, shared) if CLOSER * nats >= shared.max()]
+        closest = max(proposal.information for proposal in found if proposal.judgement.evidence > 0)
+        return [proposal for proposal in found if CLOSER * proposal.information >= closest]
 
     def _lags_under_any_relation(self) -> Array:
         """Of a few long blocks, each at any relation of its own. A walker who turns round changes the relation."""

@@ -63,14 +63,16 @@ class Link(NamedTuple):
 def link(pair: Pair, hint: Hint, far: float = 0.0) -> Link | None:
     """None if nothing relates the two. The map reaches `far` seconds beyond y's ends.
 
-    The signals speak first, and a bound then chooses among times that they cannot tell apart. If they are sure of one
-    beyond it, that is the answer, and it does not keep the hint.
+    The signals speak first. A bound then vouches for one event, or chooses among times that they cannot tell apart.
+    If they are sure of a time beyond it, that is the answer, and it does not keep the hint.
     """
     unbounded = hint if hint.within is None else hint._replace(stated=None, within=None)
     free = _link_from(pair, seeds, unbounded, far) if (seeds := best_seeds(pair, unbounded)) else None
-    if hint.within is None or (free and free.reliable and free.keeps(hint)) or not (seeds := best_seeds(pair, hint)):
+    if hint.within is not None and free and free.keeps(hint):
+        return free._replace(reliable=True)
+    if hint.within is None or not (seeds := best_seeds(pair, hint)):
         return free
-    if free and free.reliable and not free.event and not seeds[0].level.judged(seeds[0].lags, unbounded).reliable:
+    if free and free.reliable and not seeds[0].level.judged(seeds[0].lags, unbounded).reliable:
         return free
     return _link_from(pair, seeds, hint, far)
 

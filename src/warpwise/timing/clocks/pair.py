@@ -9,7 +9,7 @@ from warpwise.core.types import Array
 from warpwise.features.prepared import Prepared
 from warpwise.features.prewhitened import Prewhitened
 from warpwise.timing.clocks.scan import Line
-from warpwise.timing.judge.rivals import STRIPE
+from warpwise.timing.judge.rivals import DISTINCT, STRIPE
 from warpwise.timing.judge.verdict import Judgement, judged
 
 CRYSTAL = 3e-4  # the most that two crystals' rates differ
@@ -107,7 +107,10 @@ class Level(NamedTuple):
 
     def judged(self, lags: Array, hint: Hint) -> Judgement:
         """With each stripe of y so many samples beyond the smooth map."""
-        earlier, later = hint.room(float(self.base(np.array(hint.at))) + self.step * lags[0])
+        lag = lags[int(np.clip(hint.at / self.step / STRIPE, 0, len(lags) - 1))]
+        earlier, later = hint.room(float(self.base(np.array(hint.at))) + self.step * lag)
+        if earlier > DISTINCT * self.step or later < -DISTINCT * self.step:
+            return Judgement(-np.inf)
         bounds, ends = (earlier / self.step, later / self.step), np.array([0, self.step * len(self.y)])
         drift = max(abs(np.ptp(self.base(ends)) / ends[1] - 1) - CRYSTAL, 0) if hint.crystals else 1.0
         return judged(self.x.at_any_phase, self.y.features, lags - self.origin, bounds, drift)

@@ -6,12 +6,11 @@ import numpy as np
 
 from warpwise.core.progress import stop_if_abandoned
 from warpwise.features.prewhitened import Prewhitened
-from warpwise.timing.clocks.follow import Proposal, evidence_of
+from warpwise.timing.clocks.follow import CLOSER, Proposal, evidence_of
 from warpwise.timing.clocks.pair import CRYSTAL, Hint, Level, Pair
 from warpwise.timing.clocks.scan import SMEAR, Line, Peaks, scan
-from warpwise.timing.judge.phase import REACH
 from warpwise.timing.judge.rivals import DISTINCT
-from warpwise.timing.judge.verdict import BEYOND_DOUBT, MIN_EVIDENCE, RIVAL_WEIGHT
+from warpwise.timing.judge.verdict import BEYOND_DOUBT, MIN_EVIDENCE
 
 MOST_DRIFT = 0.04  # that one scan covers
 MOST_BLOCKS, SHORTEST_BLOCK = 32, 32  # samples
@@ -28,32 +27,50 @@ MIN_HEIGHT = 3.0
 def best_seeds(pair: Pair, hint: Hint) -> list[Proposal]:
     """The proposal with the most evidence, and any that come near it. If none is reliable, the best from one event."""
     found: list[Proposal] = []
+    levels = []
     finest = max(min(FINEST_STEP, min(pair.durations) / SURELY), max(pair.durations) / LONGEST)
     for step in [step for step in pair.steps if step >= finest] or pair.steps[:1]:
         x, y = pair.x_whole(step), pair.y_whole(step)
         fresh = [seed for line in _likeliest(x, y, step, hint) for seed in seeds_at(pair, line, step, y, hint)]
         found = _contenders(found + fresh)
-        if hint.within is not None and found and any(_contests(seed, found[0]) for seed in fresh):
-            return []
+        levels.append(fresh)
         if found and evidence_of(found[0]) > BEYOND_DOUBT:
             break
         stop_if_abandoned()
-    if hint.slopes and hint.within is None and not (found and found[0].judgement.reliable):
-        found = _contenders([*found, *_at_other_slopes(pair, hint, *hint.slopes)])
+    if hint.within is not None:
+        return [] if found and any(_contest(seeds, found[0], hint) for seeds in levels) else found
+    if hint.slopes and not (found and found[0].judgement.reliable):
+        others = _at_other_slopes(pair, hint, *hint.slopes)  # One event shows no slope, and so does not count there.
+        found = _contenders([*found, *(seed for seed in others if seed.judgement.reliable)])
     return found
 
 
-def _contests(seed: Proposal, best: Proposal) -> bool:
-    """A bound must leave one answer. A sensor may be either way up, so that half a cycle on can fit as well."""
-    times = best.level.step * best.stretches.mean(1)
-    apart = np.abs(seed(times) - best(times)) > REACH * max(seed.level.step, best.level.step)
-    return bool(apart.any()) and seed.judgement.reliable and RIVAL_WEIGHT * evidence_of(seed) > evidence_of(best)
+def _contest(seeds: list[Proposal], best: Proposal, hint: Hint) -> bool:
+    """Whether one level's seeds have another time within the bound that fits about as closely as the best one's.
+
+    A sensor may be either way up, so that half a cycle on can fit as well.
+    """
+    assert hint.stated and hint.within is not None
+    times, same, other = best.level.step * best.stretches.mean(1), [], [0.0]
+    for seed in seeds:
+        there = seed.everywhere(times)
+        if np.abs(there - best(times)).max() <= DISTINCT * max(seed.level.step, best.level.step):
+            same.append(seed.judgement.correlation)
+        elif np.abs(there - hint.stated(times)).max() <= hint.within:
+            other.append(seed.judgement.correlation)
+    return CLOSER * max(other) > max(same, default=best.judgement.correlation) > 0
 
 
 def _contenders(found: list[Proposal]) -> list[Proposal]:
     reliable = sorted((seed for seed in found if seed.judgement.reliable), key=evidence_of, reverse=True)
     events = sorted((seed for seed in found if seed.judgement.one_event), key=lambda seed: seed.judgement.event_score)
-    return [seed for seed in reliable if evidence_of(seed) > evidence_of(reliable[0]) - MIN_EVIDENCE] or events[-1:]
+    near = [seed for seed in reliable if evidence_of(seed) > evidence_of(reliable[0]) - MIN_EVIDENCE]
+    return [seed for seed in near if not any(_fits_closer(other, seed) for other in near)] or events[-1:]
+
+
+def _fits_closer(seed: Proposal, other: Proposal) -> bool:
+    """Evidence is bounded in each block, so that a near tie is better decided by the fit, where it is on one scale."""
+    return seed.level.step == other.level.step and seed.information > CLOSER * other.information
 
 
 def seeds_at(pair: Pair, line: Line, step: float, y: Prewhitened, hint: Hint) -> list[Proposal]:

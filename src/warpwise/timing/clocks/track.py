@@ -47,21 +47,31 @@ class Track(NamedTuple):
 
 
 def track_from(pair: Pair, seed: Proposal, hint: Hint) -> Track:
-    track, following = _track_of(pair, seed, hint), seed.judgement.reliable
-    for step in (step for step in pair.steps if step < 0.7 * seed.level.step):
+    track, steps = _track_of(pair, seed, hint), [step for step in pair.steps if step < 0.7 * seed.level.step]
+    while steps and seed.judgement.reliable and not _is_settled(pair, track, steps[0]):
         stop_if_abandoned()
-        following = following and not _is_settled(pair, track, step)
-        if following and (finer := _followed_finer(pair, track, step, hint)).judgement.reliable:
-            span = step * finer.stretches[[0, -1], [0, 1]]
-            if np.ptp(span) >= MOSTLY * np.ptp(track.stretches):
-                track = _track_of(pair, finer, hint, track.correlation)
-                continue
-            track = track._replace(levels=(*track.levels, (step, span)))
-        measurer, following = _measurer(pair, track, step), False
-        if not len(confirmed := measurer.confirmed()):
+        if not (finer := _followed_finer(pair, track, steps[0], hint)).judgement.reliable:
             break
-        track = _refined(track, measurer, confirmed)
+        span = steps[0] * finer.stretches[[0, -1], [0, 1]]
+        if np.ptp(span) < MOSTLY * np.ptp(track.stretches):
+            track = track._replace(levels=(*track.levels, (steps[0], span)))
+            break
+        track, steps = _track_of(pair, finer, hint, track.correlation), steps[1:]
+    track = _measured_finer(pair, track, steps)
     return track._replace(curve=with_the_jumps_it_needs(track.curve, least_jump(pair, track.curve.measured)))
+
+
+def _measured_finer(pair: Pair, track: Track, steps: list[float]) -> Track:
+    """Down to the finest step that confirms it. A settled curve is exact enough to try every second one first."""
+    while steps:
+        stop_if_abandoned()
+        k = int(len(steps) > 1 and track.judgement.evidence > SETTLED)
+        measurer = _measurer(pair, track, steps[k])
+        if len(confirmed := measurer.confirmed()):
+            track, steps = _refined(track, measurer, confirmed), steps[k + 1 :]
+        else:
+            steps = steps[:k]
+    return track
 
 
 def _is_settled(pair: Pair, track: Track, step: float) -> bool:

@@ -16,6 +16,7 @@ from warpwise.timing.judge.rivals import ANYWHERE, DISTINCT, RIVALS, STRIPE, Fit
 MIN_EVIDENCE = 6.5  # for a proposal to be reliable, once it has paid for being the best of a search
 BEYOND_DOUBT = 5 * MIN_EVIDENCE  # No search for a better one is worth its time.
 MAX_BLOCK_SCORE = np.log(RIVALS + 1)  # To beat them all is no rarer than one chance in their number.
+STEP_PRICE = 3.0  # for each sample by which a path leaves its line, since it does so wherever that fits
 JUMP_PRICE = 5.0  # for each segment beyond a jump, and the log of the jump's size
 DEFICIT = 2.0  # by which the blocks at an end of a stretch may fall short, and still belong to it
 BORDER_PRICE = 1.0  # for each end of a stretch that is not an end of the overlap, beyond the log of the blocks' number
@@ -78,7 +79,8 @@ def judged(x: Array, y: Array, lags: Array, bounds: tuple[float, float] = ANYWHE
     shortfall = np.log(max(min(len(x), len(y)) / STRIPE / len(rivals.overlap), 1))
     answers = max(min(len(x) + len(y), bounds[1] - bounds[0] + 1) / DISTINCT, 1)
     rates = 1 + drift * STRIPE * len(rivals.overlap) / DISTINCT
-    search = np.log(answers * rates) + OVERLAP_PRICE * shortfall
+    steps = np.sum(np.abs(np.diff(lags[rivals.overlap])) == 1)
+    search = np.log(answers * rates) + OVERLAP_PRICE * shortfall + STEP_PRICE * steps
     return claims[home]._replace(
         evidence=float(gains.clip(0).sum() - JUMP_PRICE * min(np.sum(gains < 0), 2) - search),
         stretches=np.vstack([claim.stretches for claim in proved]),
@@ -112,7 +114,10 @@ def _in_blocks(fits: Fits, stripes: int) -> Judgement:
     correlations, loudness = fits.in_blocks(stripes)
     borders = STRIPE * np.r_[stripes * np.arange(len(correlations)), len(fits.products)]
     spacing, memory = _spacing(correlations[:, 1:]), _memory(correlations[:, 1:])
-    odds = _log_odds(correlations / spacing)
+    if fits.bounded:  # A rhythm's repeats do not tell its cycle, but within a bound they do show its phase.
+        memory = min(memory, max(len(correlations) / FEWEST_BLOCKS, 1))
+    nats = correlations / (spacing * _inflation(correlations[:, 1:]))
+    odds = _log_odds(nats)
     scores = np.minimum(np.log(STRAY + (1 - STRAY) * np.exp(odds)) / memory, MAX_BLOCK_SCORE)
 
     price = BORDER_PRICE + float(np.log(len(scores)))
@@ -122,15 +127,17 @@ def _in_blocks(fits: Fits, stripes: int) -> Judgement:
     margins = totals[:, 0] - RIVAL_WEIGHT * totals[:, 1:].max(1, initial=0)
     margins -= price * (candidates % len(scores) > 0).sum(1)
     # Within a stretch the cycle is known, so that its ends need only fit better than the usual rival.
-    lead = (correlations[:, 0] - np.median(correlations[:, 1:], axis=1)) / spacing
+    lead = nats[:, 0] - np.median(nats[:, 1:], axis=1)
     holding = np.minimum((lead - max(np.median(lead) / 2, 1)) / memory, MAX_BLOCK_SCORE)
     stretches = np.reshape([trimmed(holding, *run) for run in candidates[margins > 0]], (-1, 2)).astype(int)
+    held = stretches[:, 1] > stretches[:, 0]
+    stretches, evidence = stretches[held], float(margins[margins > 0][held].sum())
 
     loudest, weakest = int(loudness.argmax()), int(np.argmin(odds[:, 0] * loudness))
     event_score = float(correlations[loudest, 0] - correlations[loudest, 1:].max()) / spacing
     event, doubtful = borders[loudest : loudest + 2], borders[weakest : weakest + 2]
     return Judgement(
-        float(margins.clip(0).sum()),
+        evidence,
         borders[stretches],
         borders[_core(holding, stretches)],
         STRIPE * stripes,
@@ -147,6 +154,13 @@ def _spacing(correlations: Array) -> float:
     best = np.sort(correlations, axis=1)[:, -TAIL - 1 :]
     excesses = (best[:, 1:] - best[:, :1]).mean(1)
     return float(np.hypot(np.median(excesses[excesses > 0]) if excesses.any() else 0, LEAST_SPACING))
+
+
+def _inflation(correlations: Array) -> Array:
+    """(blocks, 1): how many times further chance reaches in each than in the median block, gaps aside."""
+    spreads = correlations.std(1, keepdims=True)
+    usual = np.median(spreads[spreads > 0]) if spreads.any() else 0
+    return np.maximum(spreads / np.hypot(usual, LEAST_SPACING), 1)
 
 
 def _log_odds(nats: Array) -> Array:

@@ -66,6 +66,7 @@ def judged_warp(paired: Paired, log_bayes_factor: float, price: float, share: fl
     evidence = merit - chance if pinned else min(merit - chance / 2, fit)
     if not pinned and evidence > 0 and _lead_over_rival_warps(ratios, paired.scale) < 1 + MIN_LEAD * log_bayes_factor:
         evidence = 0.0
+    scores -= np.clip(scores.mean() / 2, 0, price / blocks)  # A stretch must pay its share of the warp's freedom.
     runs = best_runs(scores, BORDER_PRICE + float(np.log(blocks)))
     stretches = borders[np.reshape([trimmed(scores + 1, *run) for run in runs], (-1, 2)).astype(int)]
     weakest = int(scores.argmin())

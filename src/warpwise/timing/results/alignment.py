@@ -108,11 +108,11 @@ class WarpedAlignment(Alignment):
         """How much later than x y starts, or stops: in seconds where both tell them, and else in rows."""
         x, y = self.x_recording, self.y_recording
 
-        def spare(own: Recording, rows: tuple[int, int]) -> float:
-            pair = [range(len(own))[own.forwards][-end], list(rows)[own.forwards][end]]
+        def spare(recording: Recording, rows: tuple[int, int]) -> float:
+            pair = [range(len(recording))[recording.forwards][-end], list(rows)[recording.forwards][end]]
             if not (x.step and y.step):
                 return abs(pair[0] - pair[1])
-            return float(np.ptp(own.places[pair] if own.resampled else pair) * (own.step or 1))
+            return float(np.ptp(recording.places[pair] if recording.resampled else pair) * (recording.step or 1))
 
         x_spare, y_spare = spare(x, self.x_range), spare(y, self.y_range)
         return float(y_spare - x_spare if end else x_spare - y_spare)

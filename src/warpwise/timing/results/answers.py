@@ -68,10 +68,8 @@ def _are_alike(pair: Pair, link: Link, times: Array) -> bool:
 def by_warp(found: JudgedWarp, timing: Timing, last: Array) -> Answer:
     """`timing` is the proposal's in the recordings' own samples, and perhaps finer."""
     proposal, judgement = found.proposal, found.judgement
-    fitted, steps = proposal.fitted, proposal.timing.steps
-    confirmed, weakest = (
-        ((s + fitted.at(s)) * steps[0]).clip(0, last[0]) for s in (judgement.stretches, judgement.weakest)
-    )
+    steps = proposal.timing.steps
+    confirmed, weakest = (proposal.samples_at(s)[0].clip(0, last[0]) for s in (judgement.stretches, judgement.weakest))
     caveat: Caveat | None = None if judgement.reliable else "cycle" if judgement.ambiguous else "weak"
     if caveat:
         timing = timing.widened(

@@ -71,8 +71,10 @@ def reconciled(maps: dict[int, TimeMap], edges: list[Edge], fixed: set[int]) -> 
 
     changes = {}
     for k, (offset, slope) in zip(free, moves):
-        own = [miss for miss in misses if k in (miss.edge.a, miss.edge.b) and (k in contradicted or not miss.gross)]
-        disagreement = max((float(np.abs(miss.seconds).max()) for miss in own), default=0.0)
+        involving = [
+            miss for miss in misses if k in (miss.edge.a, miss.edge.b) and (k in contradicted or not miss.gross)
+        ]
+        disagreement = max((float(np.abs(miss.seconds).max()) for miss in involving), default=0.0)
         old = maps[k]
         target = old.target + offset + slope * (old.target - middle) / span
         time_map = TimeMap(old.source, target, np.hypot(old.std, disagreement / 2))

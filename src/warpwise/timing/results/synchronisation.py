@@ -36,7 +36,7 @@ class _Computed(Sequence[Array]):
 
     def __getitem__(self, k: Any) -> Any:
         if isinstance(k, slice):
-            return [self[own] for own in range(len(self))[k]]
+            return [self[number] for number in range(len(self))[k]]
         if self.made[k] is None:
             self.made[k] = self.make(k)
         return self.made[k]
@@ -63,7 +63,7 @@ class Synchronisation:
     @property
     def reliable(self) -> list[bool]:
         """False for one that could not be placed."""
-        return [own.reliable for own in self.placements]
+        return [placed.reliable for placed in self.placements]
 
     @cached_property
     def times(self) -> Sequence[Array]:
@@ -91,41 +91,43 @@ class Synchronisation:
 
         Beyond them, `times_std` allows for a jump. The first one's are those that confirm any other.
         """
-        links = [(own.through, own.link) if own.reliable else (None, None) for own in self.placements]
+        links = [(placed.through, placed.link) if placed.reliable else (None, None) for placed in self.placements]
         spans = [link.confirmed if link else np.empty((0, 2)) for _, link in links]
         spans[0] = merged([link.map(link.confirmed) for through, link in links if link and through == 0])
-        return [recording.start + own for recording, own in zip(self.recordings, spans)]
+        return [recording.start + span for recording, span in zip(self.recordings, spans)]
 
     @cached_property
     def time_maps(self) -> list[TimeMap]:
         """From each one's `times` to the first one's."""
         first = self.recordings[0].start
         return [
-            TimeMap(own.map.source + recording.start, own.map.target + first, own.map.std)
-            if own.map
+            TimeMap(placed.map.source + recording.start, placed.map.target + first, placed.map.std)
+            if placed.map
             else TimeMap([], [])
-            for recording, own in zip(self.recordings, self.placements)
+            for recording, placed in zip(self.recordings, self.placements)
         ]
 
     @property
     def offsets(self) -> list[float | None]:
         """The seconds by which each starts after the first."""
-        return [float(own.map(0)) if own.map and own.how != "clocks" else None for own in self.placements]
+        return [float(placed.map(0)) if placed.map and placed.how != "clocks" else None for placed in self.placements]
 
     @property
     def offsets_std(self) -> list[float | None]:
         """The standard deviation of each of `offsets`."""
-        return [float(own.map.std_at(0)) if own.map and own.how != "clocks" else None for own in self.placements]
+        return [
+            float(placed.map.std_at(0)) if placed.map and placed.how != "clocks" else None for placed in self.placements
+        ]
 
     @property
     def drifts(self) -> list[float | None]:
         """The seconds that the first one's clock gains in each of its seconds, on average and jumps aside."""
-        return [own.drift for own in self.placements]
+        return [placed.drift for placed in self.placements]
 
     @property
     def drifts_std(self) -> list[float | None]:
         """The standard deviation of each of `drifts`."""
-        return [own.drift_std for own in self.placements]
+        return [placed.drift_std for placed in self.placements]
 
     @property
     def jumps(self) -> list[list[Jump]]:
@@ -134,8 +136,8 @@ class Synchronisation:
         A negative size is time that the first one lost, or by which this one's clock was set forward.
         """
         return [
-            [Jump(j.at + r.start, j.size, j.earliest + r.start, j.latest + r.start) for j in own.jumps]
-            for r, own in zip(self.recordings, self.placements)
+            [Jump(j.at + r.start, j.size, j.earliest + r.start, j.latest + r.start) for j in placed.jumps]
+            for r, placed in zip(self.recordings, self.placements)
         ]
 
     def table(self, rate: float | None = None) -> pd.DataFrame:
@@ -196,26 +198,26 @@ class Synchronisation:
         return {"devices": [self._summary_of(k) for k in range(len(self.names))]}
 
     def _summary_of(self, k: int) -> Json:
-        own = self.placements[k]
+        placed = self.placements[k]
         return {
             "name": self.names[k],
             **self.recordings[k].summary(),
-            "reliable": own.reliable,
-            "placed_by": own.how,
-            "through": None if own.through is None else self.names[own.through],
+            "reliable": placed.reliable,
+            "placed_by": placed.how,
+            "through": None if placed.through is None else self.names[placed.through],
             "offset": self.offsets[k],
             "offset_std": self.offsets_std[k],
-            "drift": own.drift,
-            "drift_std": own.drift_std,
-            "wander": own.link and own.link.wander,
+            "drift": placed.drift,
+            "drift_std": placed.drift_std,
+            "wander": placed.link and placed.link.wander,
             "jumps": [jump._asdict() for jump in self.jumps[k]],
-            "support": own.link and own.link.support,
+            "support": placed.link and placed.link.support,
             "confirmed": self.confirmed[k].tolist(),
-            "evidence": own.link and own.link.evidence,
+            "evidence": placed.link and placed.link.evidence,
             "guessed_anchor": self.guessed_anchor(k),
             "dates_off": self.dates_off(k),
-            "overruled": own.overruled,
-            "disagreement": own.disagreement,
+            "overruled": placed.overruled,
+            "disagreement": placed.disagreement,
         }
 
     def describe(self) -> str:
@@ -226,7 +228,7 @@ class Synchronisation:
         str
             A few lines for each device, as ``warpwise sync`` prints them.
         """
-        return described(self, lambda k, first, own: f"anchors={{{k}: [({first}, {own})]}}")
+        return described(self, lambda k, first, other: f"anchors={{{k}: [({first}, {other})]}}")
 
     def guessed_anchor(self, k: int) -> tuple[float, float] | None:
         """If one event is all that places recording k: its time on the first clock and on its own, as an anchor."""

@@ -34,31 +34,35 @@ def joined_table(found: Synchronisation, rate: float | None) -> pd.DataFrame:
     first = found.recordings[0]
     step = 1 / as_rate(rate) if rate is not None else first.step or 1.0
     placed = [
-        (name, own, p.map, p.jumps)
-        for name, own, p in zip(found.names, found.recordings, found.placements)
+        (name, recording, p.map, p.jumps)
+        for name, recording, p in zip(found.names, found.recordings, found.placements)
         if p.reliable and p.map
     ]
-    ends = np.array([time_map([0, own.duration]) for _, own, time_map, _ in placed]) / step
+    ends = np.array([time_map([0, recording.duration]) for _, recording, time_map, _ in placed]) / step
     low, high = int(np.ceil(ends.min() - 1e-6)), int(np.floor(ends.max() + 1e-6))
-    width = sum(len(own.names) + len(own.labels) for _, own, *_ in placed) + 2
+    width = sum(len(recording.names) + len(recording.labels) for _, recording, *_ in placed) + 2
     require_memory(CELL_BYTES * width * (high - low), f"A table of {high - low:,} rows", "Give a lower `rate`.")
     times = step * np.arange(low, high + 1)
     table = _times(found, times)
     with Runner(None) as runner, progress("Joining", len(placed)) as advance:
-        for name, own, time_map, jumps in placed:
-            places = places_at(time_map, times, own)
+        for name, recording, time_map, jumps in placed:
+            places = places_at(time_map, times, recording)
             for jump in (jump for jump in jumps if jump.latest - jump.earliest < BESIDE_A_GAP * jump.size):
                 places[slice(*np.searchsorted(times, time_map([jump.earliest, jump.latest])))] = np.nan
-            values = resampled_at(own, places, step / (own.step or 1), runner)
-            for channel, unit, column in zip(own.names, own.units, values.T):
-                _add(table, f"{name} {with_unit(channel, unit)}" if own.named or len(own.names) > 1 else name, column)
-            rows = _rows_at(own, places) if own.labels else places
-            for label, column in own.labels.items():
-                labels = carried_to(column, rows, len(own), name, True)
+            values = resampled_at(recording, places, step / (recording.step or 1), runner)
+            for channel, unit, column in zip(recording.names, recording.units, values.T):
+                _add(
+                    table,
+                    f"{name} {with_unit(channel, unit)}" if recording.named or len(recording.names) > 1 else name,
+                    column,
+                )
+            rows = _rows_at(recording, places) if recording.labels else places
+            for label, column in recording.labels.items():
+                labels = carried_to(column, rows, len(recording), name, True)
                 _add(
                     table,
                     f"{name} {label}",
-                    _with_every_event(labels, column, (time_map(own.places * own.step) - times[0]) / step),
+                    _with_every_event(labels, column, (time_map(recording.places * recording.step) - times[0]) / step),
                 )
             advance()
     return pd.DataFrame(table, copy=False)

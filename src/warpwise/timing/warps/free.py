@@ -39,7 +39,9 @@ class Roughness(NamedTuple):
     jump: float  # the chance that it starts afresh
 
 
-ROUGHNESSES = tuple(Roughness(*own) for own in [(0.003, 0.002), (0.01, 0.005), (0.03, 0.01), (0.1, 0.02), (0.3, 0.05)])
+ROUGHNESSES = tuple(
+    Roughness(*sizes) for sizes in [(0.003, 0.002), (0.01, 0.005), (0.03, 0.01), (0.1, 0.02), (0.3, 0.05)]
+)
 
 
 class FreePosterior(NamedTuple):
@@ -71,7 +73,7 @@ def free_posterior(prior: Prior, relation: Relation, near: Warp, roughnesses: Se
         alpha[0] = chain.first[:, None]
         return kernels.forward(likelihoods, slides, *chain[:3], alpha), chain, alpha
 
-    roughness = roughnesses[0] if len(roughnesses) == 1 else max(roughnesses, key=lambda own: forward(own, 2)[0])
+    roughness = roughnesses[0] if len(roughnesses) == 1 else max(roughnesses, key=lambda tried: forward(tried, 2)[0])
     total, chain, alpha = forward(roughness, len(s))
     cells = kernels.marginals(likelihoods, slides, *chain[:3], alpha)
     cells /= cells.sum(1, keepdims=True)
@@ -118,7 +120,7 @@ def _uncramped(s: Array, std: Array) -> Array:
     """Where the data says little, as in a long rest, the spread is the prior's between places that say more."""
     std, memory = std.copy(), np.ptp(s) / SLOPES_IN_A_RECORDING
     for start, stop in runs(std > CRAMPED * CELLS * STEP):
-        own = s[start:stop]
-        left, right = drift_variance(own - own[0] + 1, memory), drift_variance(own[-1] - own + 1, memory)
+        times = s[start:stop]
+        left, right = drift_variance(times - times[0] + 1, memory), drift_variance(times[-1] - times + 1, memory)
         std[start:stop] = np.hypot(std[start:stop], np.sqrt(left * right / (left + right)))
     return std

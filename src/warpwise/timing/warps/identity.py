@@ -54,7 +54,7 @@ def described(x: Observed, y: Observed) -> Takes:
         both = np.c_[compressed, both[:, knees < PEAKY]]
     a, b = denoised_alike(np.split(both, [len(x.values)]), LEAST_SMOOTHING)
     scale = min(max(time_scale(a), time_scale(b)), min(len(a), len(b)) / 4)
-    a_slopes, b_slopes = (smoothed(own, max(1, scale * SLOPE_WIDTH), order=1) for own in (a, b))
+    a_slopes, b_slopes = (smoothed(series, max(1, scale * SLOPE_WIDTH), order=1) for series in (a, b))
     size = SLOPE_SIZE * np.sqrt((a.var(0) + b.var(0)).sum() / ((a_slopes.var(0) + b_slopes.var(0)).sum() + TINY))
     return Takes(x._replace(values=np.c_[a, size * a_slopes]), y._replace(values=np.c_[b, size * b_slopes]), scale)
 
@@ -82,7 +82,7 @@ def fit_identity(takes: Takes, warp: Warp, span: tuple[float, float]) -> Relatio
     stretch = np.sqrt(precision / (precision @ np.square(a - b).mean(0) + TINY * precision.sum()))
     window = min(WINDOW_SCALES[1] * takes.scale, len(s) * WINDOW_SHARE)
     width, power = _likelihood_shape(a * stretch, b * stretch, min(window, len(a) - 1))
-    u, v = (np.ascontiguousarray(own[None] * stretch / np.sqrt(width)) for own in (x, y))
+    u, v = (np.ascontiguousarray(series[None] * stretch / np.sqrt(width)) for series in (x, y))
     return Relation(u, v, power, weight, correlations, np.empty(0), window, takes.x.seen, takes.y.seen, STRAY)
 
 
@@ -97,7 +97,7 @@ def held_out_correlation(takes: Takes, warp: Warp, span: tuple[float, float]) ->
 
 def without_slopes(relation: Relation) -> Relation:
     """The relation between the values alone, which are the first half of the features."""
-    u, v = (np.ascontiguousarray(np.split(own, 2, axis=2)[0]) for own in (relation.u, relation.v))
+    u, v = (np.ascontiguousarray(np.split(series, 2, axis=2)[0]) for series in (relation.u, relation.v))
     return relation._replace(u=u, v=v)
 
 

@@ -90,8 +90,8 @@ def _piece(x: Prepared, y: Prepared, warp: Warp, steps: Array, same: bool, first
     s = s.clip(warp.s[0], warp.s[-1])
     i, j = s + warp.at(s), s - warp.at(s)
     spans = [
-        np.arange(max(own[0], 0), min(own[-1], (len(device) - 1) / step))
-        for own, device, step in zip((i, j), (x, y), steps)
+        np.arange(max(times[0], 0), min(times[-1], (len(device) - 1) / step))
+        for times, device, step in zip((i, j), (x, y), steps)
     ]
     wanted = np.linspace(first, last, max(round(last - first), 2), endpoint=last == warp.s[-1])
     coarse = Warp(wanted, warp.at(wanted), warp.std_at(wanted))

@@ -55,6 +55,10 @@ class WarpProposal(NamedTuple):
     def same_channels(self) -> bool:
         return self.words == SAME_CHANNELS
 
+    def samples_at(self, s: Array) -> tuple[Array, Array]:
+        """Of x and of y, at mean times on the working clocks."""
+        return (s + self.fitted.at(s)) * self.timing.steps[0], (s - self.fitted.at(s)) * self.timing.steps[1]
+
     def information_along(self, i: Array, j: Array) -> float:
         """The nats a sample that its kind of relation finds along a rising curve of the series' own samples."""
         steps = self.timing.steps

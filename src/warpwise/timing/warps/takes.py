@@ -101,7 +101,7 @@ def _without_detours(take: Take) -> Take:
 
 def take_near(x: Observed, y: Observed, near: Warp) -> Take:
     """With open ends, from a warp that is within a few samples."""
-    a, b = (own._replace(values=values) for own, values in zip((x, y), _on_one_scale(x.values, y.values)))
+    a, b = (series._replace(values=values) for series, values in zip((x, y), _on_one_scale(x.values, y.values)))
     prior = OpenEnds(len(x.values), len(y.values))
     take = _passed(described(a, b), prior, np.ones(2), near, FIRST_ROUGHNESS)
     return take.again(prior, take.warp, ROUGHNESSES[::2])
@@ -153,7 +153,7 @@ def mismatch(x: Array, y: Array, timing: Timing) -> float:
 
 
 def _starts(x: Observed, y: Observed, request: Request) -> Iterator[Callable[[], Take]]:
-    a, b = (own._replace(values=values) for own, values in zip((x, y), _on_one_scale(x.values, y.values)))
+    a, b = (series._replace(values=values) for series, values in zip((x, y), _on_one_scale(x.values, y.values)))
     by_time_scale = time_scale(standardised(y.values)) / time_scale(standardised(x.values))
     for prior in request.priors:
         for rate in prior.likely_rates(request.rate, by_time_scale):
@@ -200,7 +200,7 @@ def _through_pins(x: Array, y: Array, pins: Array) -> Array:
 
 def _dtw_times(x: Array, y: Array, open_ends: bool) -> Array:
     thinning = int(np.sqrt(len(x) * y.size / (OPEN_CELLS if open_ends else CLOSED_CELLS))) + 1
-    a, b = (at_length(own, max(len(own) // thinning, 2)) if thinning > 1 else own for own in (x, y))
+    a, b = (at_length(series, max(len(series) // thinning, 2)) if thinning > 1 else series for series in (x, y))
     path = shared_path(a, b) if open_ends else Sweep(a, b).path()
     return path.T * np.array([[(len(x) - 1) / max(len(a) - 1, 1)], [(len(y) - 1) / max(len(b) - 1, 1)]])
 
