@@ -14,7 +14,8 @@ from warpwise.timing.clocks.pair import CRYSTAL, Hint, Pair
 from warpwise.timing.clocks.seed import best_seeds
 from warpwise.timing.clocks.track import Track, least_jump, track_from
 from warpwise.timing.judge.phase import REACH
-from warpwise.timing.judge.spread import JUMP_SAMPLES, USUAL_JUMP, coarse_allowance, jump_allowance, vouched_span
+from warpwise.timing.judge.rivals import DISTINCT
+from warpwise.timing.judge.spread import JUMP_SAMPLES, USUAL_JUMP, jump_allowance, unmeasured, vouched_span
 
 FAR_KNOTS = 24  # beyond each end of the overlap
 DATES_AGREE = 10.0  # Seconds. Dates that put one event this near to itself show that it is the same one.
@@ -89,8 +90,10 @@ def _link_from(pair: Pair, seeds: list[Proposal], hint: Hint, far: float) -> Lin
     event = None if judgement.reliable else float(np.average(curve.measured.times, weights=1 / curve.variances))
     dated = event is not None and hint.stated and abs(curve(np.array(event)) - hint.stated(event)) <= DATES_AGREE
     drift, wander = _drift(curve)
-    # Jumps too small to place pass for a drift, if it is one that no crystal has.
-    unplaced = min(least_jump(pair, curve.measured), max(abs(drift) - CRYSTAL, 0) * curve.span / 2)
+    # A drift that no crystal has may be made of jumps: some too small to place, or any where nothing is confirmed.
+    excess = max(abs(drift) - CRYSTAL, 0) * curve.span / 2
+    unconfirmed = 1 - np.diff(track.stretches).sum() / np.ptp(track.stretches)
+    unplaced = max(min(least_jump(pair, curve.measured), excess), excess * unconfirmed)
     slack, middle = math.hypot(curve.measured.slack, unplaced, track.misfit), np.array([curve.middle])
     return Link(
         map=_with_rivals(_time_map(pair, track, jumps, span, overlap, slack, far), seeds[1:]),
@@ -154,7 +157,7 @@ def _time_map(
 
     usual = max(USUAL_JUMP, JUMP_SAMPLES * pair.steps[-1], *np.abs(sizes))
     variances = np.square([curve.std(times, segments), jump_allowance(times, span, overlap, usual)]).sum(0)
-    variances += np.square(coarse_allowance(times, track.levels))
+    variances += unmeasured(times, track.spans) * (DISTINCT * track.step) ** 2
     for (start, stop), size in zip(zones, doubts):
         variances += ((times >= start) & (times <= stop)) * (size / 2) ** 2
     target = np.maximum.accumulate(curve.smooth(times) + curve.jumped(segments))  # It waits where x lost time.

@@ -33,7 +33,7 @@ class Track(NamedTuple):
     curve: Curve
     close: bool = False  # whether the bodies of the signals are linearly related
     correlation: float = 0.0  # held out: the largest at any level that was followed
-    levels: tuple[tuple[float, Array], ...] = ()  # each step that was measured, and the span of y that it confirmed
+    spans: tuple[Array, ...] = ()  # of y, that were confirmed at that step and at each finer one
 
     @property
     def misfit(self) -> float:
@@ -54,7 +54,7 @@ def track_from(pair: Pair, seed: Proposal, hint: Hint) -> Track:
             break
         span = steps[0] * finer.stretches[[0, -1], [0, 1]]
         if np.ptp(span) < MOSTLY * np.ptp(track.stretches):
-            track = track._replace(levels=(*track.levels, (steps[0], span)))
+            track = track._replace(spans=(*track.spans, span))
             break
         track, steps = _track_of(pair, finer, hint, track.correlation), steps[1:]
     track = _measured_finer(pair, track, steps)
@@ -128,9 +128,9 @@ def _measurer(pair: Pair, track: Track, step: float) -> Measurer:
 def _refined(track: Track, measurer: Measurer, confirmed: Array) -> Track:
     measured, close = measurer.measured()
     curve = Curve(measured, _between(track.curve.cuts, measured.times), track.curve.hint)
-    levels = (*track.levels, (measurer.blocks.step, confirmed[[0, -1], [0, 1]]))
+    spans = (*track.spans, confirmed[[0, -1], [0, 1]])
     return track._replace(
-        curve=with_the_jumps_it_needs(curve, measurer.blocks.step), close=close or track.close, levels=levels
+        curve=with_the_jumps_it_needs(curve, measurer.blocks.step), close=close or track.close, spans=spans
     )
 
 

@@ -29,14 +29,11 @@ def jump_allowance(times: Array, span: Array, overlap: Array, jump: float) -> Ar
     return jump * np.sqrt(chances.sum(0))
 
 
-def coarse_allowance(times: Array, levels: Sequence[tuple[float, Array]]) -> Array:
-    """A time is known only to the step of the finest level that confirms it.
+def unmeasured(times: Array, spans: Sequence[Array]) -> Array:
+    """Which times lie beyond the span that some finer level confirms. The first span is the coarsest level's.
 
-    `levels` has steps and spans, from coarse to fine.
+    A jump that was too small for that level may be the cause, and the levels between may have slipped a cycle there.
     """
-    std, whole = np.zeros(len(times)), levels[0][1]
-    for (step, _), (_, span) in zip(levels[-2::-1], levels[:0:-1]):
-        margin = STRAY_SHARE * np.ptp(whole)
-        first, last = np.where(np.abs(span - whole) > margin, span, [-np.inf, np.inf])
-        std[(times < first) | (times > last)] = step
-    return std
+    margin = STRAY_SHARE * np.ptp(spans[0])
+    ends = np.where(np.abs(np.subtract(spans, spans[0])) > margin, spans, [-np.inf, np.inf])
+    return (times < ends[:, 0].max()) | (times > ends[:, 1].min())

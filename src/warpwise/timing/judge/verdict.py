@@ -193,11 +193,11 @@ def best_runs(scores: Array, price: float) -> Array:
 
 
 def _core(scores: Array, stretches: Array) -> Array:
-    """Where the blocks further out have given as much as one block can, so that they are not all beyond a jump."""
+    """Where the blocks further out have given enough evidence, so that they are not all beyond a jump."""
     if not len(stretches):
         return np.zeros(2, int)
     first, stop = stretches[0, 0], stretches[-1, 1]
-    inwards = [int(np.argmax(np.cumsum(scores[first:stop][::way]) >= MAX_BLOCK_SCORE - 1e-6)) + 1 for way in (1, -1)]
+    inwards = [int(np.argmax(np.cumsum(scores[first:stop][::way]) >= MIN_EVIDENCE)) + 1 for way in (1, -1)]
     return np.sort([first + inwards[0], stop - inwards[1]])
 
 
