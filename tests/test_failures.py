@@ -84,6 +84,24 @@ def test_outputs_are_taken_back_if_a_later_one_cannot_be_replaced(tmp_path, monk
 
 
 @pytest.mark.skipif(not psutil.LINUX, reason="needs ulimit -v")
+@pytest.mark.parametrize("job", ["sync([long, long])", "align(long, long)", "find(np.arange(50.0), long)"])
+def test_a_job_that_runs_out_of_memory_says_so(job):
+    """The cap comes after the free memory was looked at, as when another process takes it."""
+    done = python(
+        "import numpy as np, psutil, resource, warpwise as ww\n"
+        "from warpwise.core import memory\n"
+        "long = ww.Recording(np.random.default_rng(0).normal(size=2000), rate=100)\n"
+        f"ww.{job}\n"
+        "long = ww.Recording(np.random.default_rng(0).normal(size=6_000_000), rate=100)\n"
+        "memory.free_memory = lambda: 1 << 40\n"
+        "resource.setrlimit(resource.RLIMIT_AS, (psutil.Process().memory_info().vms + 10**7, -1))\n"
+        f"ww.{job}\n"
+    )
+    last_line = done.stderr.splitlines()[-1]
+    assert "WarpwiseError" in last_line and "ran out of memory" in last_line
+
+
+@pytest.mark.skipif(not psutil.LINUX, reason="needs ulimit -v")
 def test_a_ulimit_counts_as_the_free_memory():
     done = python(
         "import numpy as np, psutil, resource, warpwise as ww\n"
