@@ -142,11 +142,8 @@ def _time_map(
     """Where a jump may lie to either side, the spread is half of it."""
     length, curve = pair.durations[1], track.curve
     beyond = np.geomspace(length / KNOTS, far + length, FAR_KNOTS)
-    at, sizes, *zones = np.reshape(jumps, (-1, 4)).T
-    # Between two stretches, a drift that no crystal has may as well be a jump.
-    between = np.c_[track.stretches[:-1, 1], track.stretches[1:, 0]]
-    zones = np.r_[np.transpose(zones), between]
-    doubts = np.r_[sizes, max(abs(_drift(curve)[0]) - CRYSTAL, 0) * np.diff(between)[:, 0]]
+    at, sizes, earliest, latest = np.reshape(jumps, (-1, 4)).T
+    zones = np.c_[earliest, latest]
     borders = np.r_[zones, span[None]]
     just_outside = borders + 1e-9 * length * np.array([-1, 1])
     grid = np.r_[overlap[0] - beyond, np.linspace(0, length, KNOTS), overlap[1] + beyond, at - sizes.clip(max=0)]
@@ -158,7 +155,7 @@ def _time_map(
     usual = max(USUAL_JUMP, JUMP_SAMPLES * pair.steps[-1], *np.abs(sizes))
     variances = np.square([curve.std(times, segments), jump_allowance(times, span, overlap, usual)]).sum(0)
     variances += unmeasured(times, track.spans) * (DISTINCT * track.step) ** 2
-    for (start, stop), size in zip(zones, doubts):
+    for (start, stop), size in zip(zones, sizes):
         variances += ((times >= start) & (times <= stop)) * (size / 2) ** 2
     target = np.maximum.accumulate(curve.smooth(times) + curve.jumped(segments))  # It waits where x lost time.
     return TimeMap(times, target, np.sqrt(variances + slack**2))

@@ -26,7 +26,6 @@ class Fits(NamedTuple):
     x_energies: Array
     y_energies: Array  # (stripes, 1)
     answers: int  # So many leading columns are answers that the user's word permits. The others only show chance.
-    bounded: bool
 
     def in_blocks(self, stripes: int) -> tuple[Array, Array]:
         """For blocks of so many stripes: (blocks, columns) correlations, and each block's loudness as proposed."""
@@ -67,7 +66,7 @@ class ShiftedRivals:
         stripe_sums(
             self._wrapped, v, self.folds[stripes], width * self.starts[stripes], width * shifts, products, energies
         )
-        return Fits(products, energies, np.square(v).sum(1, keepdims=True), 1 + len(peaks), bounds != ANYWHERE)
+        return Fits(products, energies, np.square(v).sum(1, keepdims=True), 1 + len(peaks))
 
     def _peaks(self, stripes: Array, bounds: tuple[float, float]) -> Array:
         """The shifts at which the stripes correlate most."""

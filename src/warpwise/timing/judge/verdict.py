@@ -82,7 +82,7 @@ def judged(x: Array, y: Array, lags: Array, bounds: tuple[float, float] = ANYWHE
     steps = np.sum(np.abs(np.diff(lags[rivals.overlap])) == 1)
     search = np.log(answers * rates) + OVERLAP_PRICE * shortfall + STEP_PRICE * steps
     return claims[home]._replace(
-        evidence=float(gains.clip(0).sum() - JUMP_PRICE * min(np.sum(gains < 0), 2) - search),
+        evidence=float(gains.clip(0).sum() - search),
         stretches=np.vstack([claim.stretches for claim in proved]),
         core=np.array([proved[0].core[0], proved[-1].core[1]]),
         correlation=rivals.correlation,
@@ -114,8 +114,6 @@ def _in_blocks(fits: Fits, stripes: int) -> Judgement:
     correlations, loudness = fits.in_blocks(stripes)
     borders = STRIPE * np.r_[stripes * np.arange(len(correlations)), len(fits.products)]
     spacing, memory = _spacing(correlations[:, 1:]), _memory(correlations[:, 1:])
-    if fits.bounded:  # A rhythm's repeats do not tell its cycle, but within a bound they do show its phase.
-        memory = min(memory, max(len(correlations) / FEWEST_BLOCKS, 1))
     nats = correlations / (spacing * _inflation(correlations[:, 1:]))
     odds = _log_odds(nats)
     scores = np.minimum(np.log(STRAY + (1 - STRAY) * np.exp(odds)) / memory, MAX_BLOCK_SCORE)
