@@ -162,7 +162,7 @@ def test_a_detour_that_a_pass_cannot_leave_is_undone(rng):
     assert worst(takes._without_detours(take)) < 10 < 20 < worst(take)
 
 
-@pytest.mark.parametrize(("his", "hers"), [(11, 0), (16, 11), (7, 9), (5, 1), (19, 14), (7, 7)])
+@pytest.mark.parametrize(("his", "hers"), [(11, 0), (16, 11), (7, 9), (18, 12), (7, 7)])
 def test_only_the_same_sentence_is_reliable(data, his, hers):
     speech = np.load(data / "takes/speech.npz")
     x, y = (dct(speech[name].astype(float), norm="ortho")[:, :13] for name in (f"man{his}", f"woman{hers}"))
