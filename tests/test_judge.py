@@ -114,6 +114,12 @@ def test_one_featureless_event_is_a_guess_until_the_user_vouches_for_it(kind, rn
         assert found.reliable[1] and found.offsets[1] == pytest.approx(4, abs=0.01)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_one_event_shows_no_drift(seed):
+    found = synced(*one_event(np.random.default_rng(seed), "switch"), max_offset=6)
+    assert found.reliable[1] and abs(found.drifts[1]) < 3e-4
+
+
 def test_dates_of_another_day_do_not_vouch_for_one_event(rng):
     found = ww.sync([dated(one, day) for one, day in zip(one_event(rng, "knock"), ["2024-03-05", "2024-03-07"])])
     assert not found.reliable[1] and "CHECK THE DATES" in found.describe() and "2.0 days" in found.describe()

@@ -11,7 +11,7 @@ from scipy.fft import irfft, next_fast_len, rfft
 from scipy.ndimage import uniform_filter1d
 
 from warpwise.core.arrays import bridged
-from warpwise.core.signals import NOT_ZERO, TINY
+from warpwise.core.signals import TINY
 from warpwise.core.types import Array
 from warpwise.features.cleaning import large_changes
 from warpwise.features.prepared import Sampled
@@ -104,7 +104,7 @@ class Prewhitened:
         sizes = np.abs(changes)
         largest = sizes.max(0)
         limits = np.maximum(CLIPPED * large_changes(sizes), largest / 1000)
-        changes = changes.clip(-limits, limits) * (largest > TINY * np.abs(values[0])) / (limits + NOT_ZERO)
+        changes = changes.clip(-limits, limits) * (largest > TINY * np.abs(values[0])) / np.where(limits > 0, limits, 1)
         changes -= changes.mean(0)
         return changes / (changes.std(0) + TINY)
 

@@ -40,8 +40,7 @@ def best_seeds(pair: Pair, hint: Hint) -> list[Proposal]:
     if hint.within is not None:
         return [] if found and any(_contest(seeds, found[0], hint) for seeds in levels) else found
     if hint.slopes and not (found and found[0].judgement.reliable):
-        others = _at_other_slopes(pair, hint, *hint.slopes)  # One event shows no slope, and so does not count there.
-        found = _contenders([*found, *(seed for seed in others if seed.judgement.reliable)])
+        found = _contenders([*found, *_at_other_slopes(pair, hint, *hint.slopes)])
     return found
 
 

@@ -85,6 +85,7 @@ def judged(x: Array, y: Array, lags: Array, bounds: tuple[float, float] = ANYWHE
         evidence=float(gains.clip(0).sum() - search),
         stretches=np.vstack([claim.stretches for claim in proved]),
         core=np.array([proved[0].core[0], proved[-1].core[1]]),
+        event_score=claims[home].event_score if rates < 2 else 0.0,  # One event cannot show a drift.
         correlation=rivals.correlation,
         strength=rivals.strength,
     )

@@ -31,8 +31,11 @@ class JudgedWarp(NamedTuple):
     @property
     def better_than_even(self) -> bool:
         """Whether its times are a better guess than an even stretch. Between shared ends, little will do for that."""
-        closed = not self.proposal.timing.prior.open_ends and self.proposal.merit > MIN_EVIDENCE
-        return self.judgement.evidence > 0 or self.plainly_related or self.look_alike or closed
+        merit, evidence = self.proposal.merit, self.judgement.evidence
+        if not self.proposal.timing.prior.open_ends:
+            return evidence > 0 or merit > MIN_EVIDENCE or self.look_alike
+        shortfall = 0 if self.proposal.same_channels else -evidence  # A learned relation may fit anywhere.
+        return evidence > 0 or merit - shortfall > BEYOND_DOUBT or self.look_alike
 
 
 def best_warp(x: Observed, y: Observed, request: Request, run: Map, takes: bool = False) -> JudgedWarp:
