@@ -120,7 +120,8 @@ def takes(data, rng):
 
 def replayed(rng, x, y):
     """Unlike sensors from one clock. x stops early, and y starts late and runs at a varying speed."""
-    rows = (len(y) - 1) * varying_clock(rng, len(y))[len(y) // 8 :]
-    x = x[: len(x) * 7 // 8]
-    marks = np.c_[rows, np.arange(len(rows))][rows < len(x) - 1]
-    return Case("gestures", "as they came", x, sample_at(y, rows), marks, 5)
+    clock, stop = varying_clock(rng, len(x))[len(x) // 8 :], len(x) * 7 // 8
+    marks = np.c_[(len(x) - 1) * clock, np.arange(len(clock))]
+    return Case(
+        "gestures", "as they came", x[:stop], sample_at(y, (len(y) - 1) * clock), marks[marks[:, 0] < stop - 5], 5
+    )

@@ -56,6 +56,12 @@ def test_steady_clocks_tell_the_stride_and_do_not_slide(form):
         assert found.clock_drift == pytest.approx(110e-6, abs=10e-6) and "y starts 3.20" in found.describe()
 
 
+def test_a_weak_relation_between_bare_arrays_of_one_duration_is_two_clocks(data):
+    body = ww.read(data / "daphnet/S06R02E0.csv").values
+    found = ww.align(body[700:5820, :3], sample_at(body[:, 3:6], 1400 + 1.28 * np.arange(4000)))
+    assert found.reliable and found.rigid and found.offset == pytest.approx(700, abs=2)
+
+
 def test_two_walks_at_different_times_are_not_reliable():
     assert not ww.align(three_devices(seed=1)[0].values[:1500:2], three_devices(seed=2)[1].values[:2000:3]).reliable
 

@@ -19,6 +19,7 @@ from warpwise.timing.clocks.link import Link, link
 from warpwise.timing.clocks.pair import Hint, Pair, dated_line
 from warpwise.timing.clocks.scan import Line
 from warpwise.timing.judge.choice import THROUGHOUT, Clocks
+from warpwise.timing.judge.verdict import GUESSED_RATE_PRICE
 from warpwise.timing.results.answers import Answer, along, by_clocks, by_warp
 from warpwise.timing.results.course import WarpCourse
 from warpwise.timing.results.finding import Finding
@@ -66,7 +67,7 @@ class Selection:
             return self._clocks_at(stated or float(np.divide(*np.ptp(self.anchors, axis=0)[::-1])), Hint().slopes)
         found = [self._clocks_at(1.0, None)] if abs(np.log(stretch)) > OTHER_RATE else []
         if not any(clocks and clocks[1].reliable for clocks in found):
-            found.append(self._clocks_at(stretch, (min(stretch, 1) / SWEPT, max(stretch, 1) * SWEPT), crystals=False))
+            found.append(self._clocks_at(stretch, (min(stretch, 1) / SWEPT, max(stretch, 1) * SWEPT)))
         best = max(filter(None, found), key=lambda clocks: (clocks[1].reliable, clocks[1].evidence), default=None)
         if best and abs(best[1].drift) > OTHER_RATE:  # With no rate stated, that is no drift.
             return self._clocks_at(best[0].x_step / best[0].y_step / (1 + best[1].drift), None, crystals=False) or best
@@ -78,7 +79,8 @@ class Selection:
         """`rate` is y's samples for each of x's."""
         x_step = self.recordings[0].step or USUAL_STEP
         pair = Pair(self.x, self.y, x_step, x_step / rate)
-        hint = Hint(self.dated, slopes=slopes, wanders=not self.rigid, crystals=crystals)
+        price = 0.0 if self.request.rate or self.request.priors[-1].anchors_show_rate else GUESSED_RATE_PRICE
+        hint = Hint(self.dated, slopes=slopes, wanders=not self.rigid, crystals=crystals, price=price)
         on_x, on_y = (self.anchors * [pair.x_step, pair.y_step]).T
         slack = ANCHOR_SLACK * pair.steps[-1]
         if len(on_x):

@@ -32,6 +32,7 @@ class Hint(NamedTuple):
     slopes: tuple[float, float] | None = (0.9, 1.1)  # between which the stated rates may be wrong
     wanders: bool = True  # whether the drift may change
     crystals: bool = True  # whether the rates are two crystals', and not a mere estimate
+    price: float = 0.0  # nats of evidence, for a rate that was only guessed
 
     def room(self, time: float) -> tuple[float, float]:
         """The seconds by which a map that gives this time of x for `at` may move, earlier and later."""
@@ -112,5 +113,6 @@ class Level(NamedTuple):
         if earlier > DISTINCT * self.step or later < -DISTINCT * self.step:
             return Judgement(-np.inf)
         bounds, ends = (earlier / self.step, later / self.step), np.array([0, self.step * len(self.y)])
-        drift = max(abs(np.ptp(self.base(ends)) / ends[1] - 1) - CRYSTAL, 0) if hint.crystals else 1.0
-        return judged(self.x.at_any_phase, self.y.features, lags - self.origin, bounds, drift)
+        drift = max(abs(np.ptp(self.base(ends)) / ends[1] - 1) - CRYSTAL, 0)
+        found = judged(self.x.at_any_phase, self.y.features, lags - self.origin, bounds, drift)
+        return found._replace(evidence=found.evidence - hint.price)

@@ -21,6 +21,7 @@ JUMP_PRICE = 5.0  # for each segment beyond a jump, and the log of the jump's si
 DEFICIT = 2.0  # by which the blocks at an end of a stretch may fall short, and still belong to it
 BORDER_PRICE = 1.0  # for each end of a stretch that is not an end of the overlap, beyond the log of the blocks' number
 OVERLAP_PRICE = 3.0  # for each factor of e by which the overlap is shorter than the shorter recording
+GUESSED_RATE_PRICE = 2.3  # Bare arrays keep to any one rate that is tried about one time in ten.
 MIN_EVENT_SCORE = 12.0  # of the loudest block before it is bounded, for a guess
 
 RIVAL_WEIGHT = 2.0  # A stretch must score this many times what any rival does on the same blocks.
