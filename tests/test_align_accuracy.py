@@ -37,3 +37,11 @@ def test_real_pairs(data, make, most):
     pairs = [make(np.random.default_rng(seed), data) for seed in range(PAIRS)]
     miss, covered, width = measured(pairs, open_ends=False)
     assert miss < most and covered > 0.75 and width < 3
+
+
+def test_a_looser_relation_does_not_settle_a_stride_that_a_closer_one_leaves_open(data):
+    rng = np.random.default_rng(7)
+    x, y, _ = replays.ankle_and_thigh(rng, data)
+    stop, late = int(rng.uniform(0.8, 0.95) * len(x)), int(rng.uniform(0.05, 0.2) * len(y))
+    found = ww.align(x[:stop], y[late:])
+    assert not found.reliable and "where a signal repeats" in found.describe()

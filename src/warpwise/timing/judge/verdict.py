@@ -45,6 +45,7 @@ class Judgement(NamedTuple):
     event: Array = np.zeros(2, int)  # (start, stop) of the loudest block
     weakest: Array = np.zeros(2, int)  # and of the one that prefers its time least
     ambiguous: bool = False  # whether the evidence would do, but for other answers that fit about as well
+    rivalled: bool = False  # whether a warp that keeps away from it is one of those
     correlation: float = 0.0  # along the whole, held out
     strength: float = 0.0  # the same, of the closest mixtures alone
 

@@ -64,8 +64,9 @@ def judged_warp(paired: Paired, log_bayes_factor: float, price: float, share: fl
     # A warp can lay any one curve on any other. So the closeness of the fit counts only if a second dimension agrees.
     fit = scores.sum() - price + merit * np.clip(_dimensions(paired) - 1, 0, 1) - chance - OPEN_GAIN
     evidence = merit - chance if pinned else min(merit - chance / 2, fit)
-    if not pinned and evidence > 0 and _lead_over_rival_warps(ratios, paired.scale) < 1 + MIN_LEAD * log_bayes_factor:
-        evidence = 0.0
+    needed = 1 + MIN_LEAD * log_bayes_factor
+    rivalled = bool(not pinned and evidence > 0 and _lead_over_rival_warps(ratios, paired.scale) < needed)
+    evidence = 0.0 if rivalled else evidence
     scores -= np.clip(scores.mean() / 2, 0, price / blocks)  # A stretch must pay its share of the warp's freedom.
     runs = best_runs(scores, BORDER_PRICE + float(np.log(blocks)))
     stretches = borders[np.reshape([trimmed(scores + 1, *run) for run in runs], (-1, 2)).astype(int)]
@@ -73,6 +74,7 @@ def judged_warp(paired: Paired, log_bayes_factor: float, price: float, share: fl
     return Judgement(
         evidence=float(evidence),
         ambiguous=bool(evidence < MIN_EVIDENCE <= merit - chance),
+        rivalled=rivalled,
         stretches=stretches,
         weakest=borders[weakest : weakest + 2],
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from warpwise.core.gaps import Observed
-from warpwise.timing.judge.verdict import BEYOND_DOUBT, MIN_EVIDENCE, Judgement
+from warpwise.timing.judge.verdict import BEYOND_DOUBT, MIN_EVIDENCE, RIVAL_WEIGHT, Judgement
 from warpwise.timing.warps.learned import learned_near, learned_relation
 from warpwise.timing.warps.proposal import WarpProposal
 from warpwise.timing.warps.request import Map, Request
@@ -50,6 +50,13 @@ def best_warp(x: Observed, y: Observed, request: Request, run: Map, takes: bool 
             return found[0]
     learned = learned_relation(x, y, request, run)
     found.append(JudgedWarp(learned, learned.judged(request.pinned)))
+    # What cannot tell the cycle under a far closer relation cannot be settled by a looser one.
+    if (
+        found[-1].judgement.rivalled
+        and not found[0].look_alike
+        and learned.merit > RIVAL_WEIGHT * found[0].proposal.merit
+    ):
+        return found[-1]
     return max(found, key=_rank)
 
 
