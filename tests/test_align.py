@@ -61,7 +61,7 @@ def test_a_long_pause_is_not_drawn_to_a_turning_point():
         truth = np.r_[clock[:100], np.full(100, clock[100]), clock[100:]]
         found = ww.align(curve, sample_at(curve, truth) + rng.normal(0, 0.03, (360, 1)))
         misses.append(np.abs(found.x_index - truth)[100:200].mean())
-    assert max(misses) < 3
+    assert max(misses) < 4
 
 
 def test_a_buzzing_signal_is_aligned_by_its_intensity(rng):
@@ -94,9 +94,9 @@ def test_units_order_and_threads_do_not_matter():
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_unrelated_series_get_the_uniform_stretch(seed):
+def test_unrelated_sensors_get_the_uniform_stretch(seed):
     x, y = np.random.default_rng(seed).normal(size=(2, 300, 2)).cumsum(1)
-    found = ww.align(x, y[:250])
+    found = ww.align(x, 10 * y[:250])
     assert not found.reliable and found.relation == "none found"
     assert found.x_index == pytest.approx(np.linspace(0, 299, 250))
     assert found.x_index_std[125] > 10

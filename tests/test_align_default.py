@@ -10,11 +10,7 @@ from scipy.ndimage import gaussian_filter1d
 
 import warpwise as ww
 from warpwise.core.arrays import sample_at
-from warpwise.core.gaps import Observed
 from warpwise.datasets import non_gaussian, smooth_curve, three_devices, varying_clock
-from warpwise.timing.warps import takes
-from warpwise.timing.warps.free import free_posterior
-from warpwise.timing.warps.warp import Warp
 
 
 def miss(found, truth):
@@ -155,19 +151,6 @@ def test_the_same_channels_may_differ_in_gain_and_level(rng):
     assert found.reliable and found.relation == "the same channels" and miss(found, truth[60:]) < 1
 
 
-def test_a_detour_that_a_pass_cannot_leave_is_undone(rng):
-    x, y, truth = notes_in_rubato(rng, 120)
-    j = np.arange(len(y), dtype=float)
-    astray = Warp.through(np.maximum.accumulate(truth + 70 * (j == 250)), j)
-    take = takes.take_near(Observed(x), Observed(y), Warp.through(truth, j))
-    take = take._replace(posterior=free_posterior(take.prior, take.relation, astray, [take.posterior.roughness]))
-
-    def worst(own):
-        return np.abs(np.interp(j, own.warp.s - own.warp.d, own.warp.s + own.warp.d) - truth).max()
-
-    assert worst(takes._without_detours(take)) < 10 < 20 < worst(take)
-
-
 @pytest.mark.parametrize(("his", "hers"), [(11, 0), (16, 11), (7, 9), (18, 12), (7, 7)])
 def test_only_the_same_sentence_is_reliable(data, his, hers):
     speech = np.load(data / "takes/speech.npz")
@@ -204,7 +187,7 @@ def test_filled_in_values_are_not_evidence():
 
 
 def test_with_no_relation_only_clocks_that_tell_the_time_are_the_answer(rng):
-    x, y = rng.normal(size=(2, 300))
+    x, y = rng.normal(size=(2, 300)) * [[1], [10]]
     found = ww.align(dated(x, "2024-03-05 10:00:00"), dated(y, "2024-03-05 10:00:02"))
     assert not found.reliable and found.x_index[:200] == pytest.approx(np.arange(100, 300), abs=0.01)
     assert "clocks say" in found.describe()

@@ -35,10 +35,11 @@ def test_forward_backward_equals_the_sum_over_every_warp(rng):
 def test_log_ratios_compare_closeness_with_chance(rng):
     u, v = rng.normal(size=(2, 1, 20, 2))
     folds, s, d = np.zeros(1, np.int64), np.array([8.0]), np.array([1.0])
-    found = lattice.log_ratios(u, v, folds, s, d, np.array([0.5, 30.0]), 3.0, np.array([-2.0]), 0.25, 0.0)
+    levels = np.arange(20.0) - 12.5, 5.5 - np.arange(20.0)  # -3 and -1 at the pairing
+    found = lattice.log_ratios(u, v, folds, s, d, np.array([0.5, 30.0]), 3.0, *levels, 0.25, 0.0)
     gap = np.square(u[0, 9:11].mean(0) - v[0, 6:8].mean(0)).sum()
     assert found[0] == pytest.approx([0.25 * (2 - 3 * np.log1p(gap)), 0])
-    strayed = lattice.log_ratios(u, v, folds, s, d, np.array([0.5]), 3.0, np.array([-2.0]), 0.25, 0.1)
+    strayed = lattice.log_ratios(u, v, folds, s, d, np.array([0.5]), 3.0, *levels, 0.25, 0.1)
     assert strayed[0] == pytest.approx(0.25 * np.log(0.9 * np.exp(2) * (1 + gap) ** -3 + 0.1))
     partners = (np.arange(lattice.PARTNERS) + 0.5) * 19 / lattice.PARTNERS
     gaps = sum((np.interp(partners, range(20), v[0, :, c]) - u[0, 8, c]) ** 2 for c in range(2))

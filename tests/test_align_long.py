@@ -22,7 +22,7 @@ def test_long_recordings_on_two_clocks_are_followed_across_lost_packets(rng):
 
 @pytest.mark.parametrize("same", [True, False])
 def test_a_long_warp_is_found_coarse_to_fine(same, rng, monkeypatch):
-    for name, samples in (("selection.WHOLE", 5000), ("warps.pieces.COARSEST", 1500), ("warps.pieces.PIECE", 2000)):
+    for name, samples in (("warps.pieces.COARSEST", 1500), ("warps.pieces.PIECE", 2000)):
         monkeypatch.setattr(f"warpwise.timing.{name}", samples)
     x = smooth_noise(rng, 12_000, 4, 2) + smooth_noise(rng, 12_000, 40, 2)
     truth = 600 + 11_000 * varying_clock(rng, 10_500, 0.2)

@@ -50,7 +50,7 @@ def test_version_1_opens_and_damage_is_named(tmp_path):
     kept = Path(__file__).parent / "time_maps/version1.json"
     assert TimeMap.load(kept)([5, 20]).tolist() == [8, 25.5]
     text = kept.read_text()
-    for content, words in ((text[:-9], "damaged"), (text.replace(": 1,", ": 2,"), "newer"), ("[]", "damaged")):
+    for content, words in ((text[:-9], "damaged"), (text.replace(": 1,", ": 3,"), "newer"), ("[]", "damaged")):
         (tmp_path / "a").write_text(content)
         with pytest.raises(ww.WarpwiseError, match=words):
             TimeMap.load(tmp_path / "a")

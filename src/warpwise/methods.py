@@ -33,7 +33,7 @@ class Method(NamedTuple):
 METHODS = {
     method.name: method
     for method in (
-        Method("align", "warpwise.timing.align", ("open_ends", "anchors", "rigid", "workers"), 2e9, 0),
+        Method("align", "warpwise.timing.align", ("open_ends", "anchors", "rigid", "edits", "workers"), 2e9, 0),
         Method("dtw", "warpwise.elastic.dtw", ("band", "open_ends", "cost", "penalty", "steps"), 500, 1),
         Method("ctw", "warpwise.published.ctw", ("band",), 3e6, 30),
         Method("dmtw", "warpwise.published.dmtw", ("band",), 1e6, 2),

@@ -42,6 +42,15 @@ class Partners(NamedTuple):
         return Partners(indices, sample_at(self.std, own.places) * (len(other) - 1) / (other.length - 1))
 
 
+class Segment(NamedTuple):
+    """A passage that both recordings have. As in a slice, each stop is one past its last row."""
+
+    x_start: int
+    x_stop: int
+    y_start: int
+    y_stop: int
+
+
 class Course(ABC):
     """A match that is held as a curve, from which the path and each sample's partner are made when asked for."""
 
@@ -75,6 +84,7 @@ class Alignment:
     ----------
     path : ndarray
         (steps, 2) pairs of indices, in steps of (0, 1), (1, 0) and (1, 1). If only one clock falls, y's steps are -1.
+        With several `segments`, their paths follow one another.
     method : str
         The name of the method.
     parameters : dict
@@ -127,12 +137,12 @@ class Alignment:
 
     @property
     def y_index(self) -> Array:
-        """For each sample of x, its fractional index in y, or NaN outside the matched stretch."""
+        """For each sample of x, its fractional index in y: NaN if it has no partner, and the first of several."""
         return self._of_x.indices
 
     @property
     def x_index(self) -> Array:
-        """For each sample of y, its fractional index in x, or NaN outside the matched stretch."""
+        """For each sample of y, its fractional index in x: NaN if it has no partner, and the first of several."""
         return self._of_y.indices
 
     @property
@@ -155,6 +165,16 @@ class Alignment:
         """The first and last matched sample of y."""
         first, last = sorted(self._ends[:, 1].tolist())
         return first, last
+
+    @property
+    def pieces(self) -> tuple[Alignment, ...]:
+        """For each of `segments`, an unbroken alignment of the same recordings that matches only that passage."""
+        return (self,)
+
+    @property
+    def segments(self) -> list[Segment]:
+        """The passages that both have, in the order of y. There is one, unless `align` found edits."""
+        return [Segment(p.x_range[0], p.x_range[1] + 1, p.y_range[0], p.y_range[1] + 1) for p in self.pieces]
 
     @property
     def distance(self) -> float:
@@ -298,7 +318,7 @@ class Alignment:
         """
         self.require_reliable(insist)
         if keep_area and not labels:
-            return areas_carried(values, self.y_index, len(self.y), "y") * self._y_step_in_x_steps
+            return self._areas(values, 0) * self._y_step_in_x_steps
         return carried_to(values, self.y_index, len(self.y), "y", labels)
 
     def to_y(
@@ -318,8 +338,14 @@ class Alignment:
         """
         self.require_reliable(insist)
         if keep_area and not labels:
-            return areas_carried(values, self.x_index, len(self.x), "x") / self._y_step_in_x_steps
+            return self._areas(values, 1) / self._y_step_in_x_steps
         return carried_to(values, self.x_index, len(self.x), "x", labels)
+
+    def _areas(self, values: SeriesLike, side: int) -> Array:
+        """Carried to x, or with side 1 to y."""
+        if side:
+            return areas_carried(values, self.x_index, len(self.x), "x")
+        return areas_carried(values, self.y_index, len(self.y), "y")
 
     @property
     def _y_step_in_x_steps(self) -> float:
@@ -398,6 +424,7 @@ class Alignment:
             "history": self.history.tolist(),
             "x_range": self.x_range,
             "y_range": self.y_range,
+            "segments": [segment._asdict() for segment in self.segments],
         }
 
     def describe(self) -> str:
@@ -463,8 +490,10 @@ class Alignment:
         return replace(self, route=path, partners=partners, stepped=self.path)
 
     def _lines(self) -> list[str]:
-        matched = "Rows {} to {} of x match rows {} to {} of y.".format(*self.x_range, *self.y_range)
-        return [self._headline(), *[matched] * self.open_ends]
+        return [self._headline(), *self._matched_lines()]
+
+    def _matched_lines(self) -> list[str]:
+        return ["Rows {} to {} of x match rows {} to {} of y.".format(*self.x_range, *self.y_range)] * self.open_ends
 
     def _headline(self) -> str:
         return f"Aligned by {self.method}."

@@ -58,6 +58,9 @@ def align(
     rigid: Annotated[
         bool, typer.Option("--rigid", help="Insist on two steady clocks: only an offset and a drift.")
     ] = False,
+    no_edits: Annotated[
+        bool, typer.Option("--no-edits", help="Insist on one unbroken warp, with no cuts, insertions or repeats.")
+    ] = False,
     anchor: Annotated[
         list[str] | None, typer.Option(help="Rows of X and Y, from 0, known to match. Repeatable.", metavar="I,J")
     ] = None,
@@ -75,13 +78,19 @@ def align(
         Path | None,
         typer.Option(help="Write both recordings on X's clock, or to a sound file Y's sound.", metavar="FILE"),
     ] = None,
-    insist: Annotated[bool, typer.Option("--insist", help="Write --out even if the result is not reliable.")] = False,
+    time_map: Annotated[
+        Path | None, typer.Option("--map", help="Save the map from Y's times to X's, as JSON.", metavar="FILE")
+    ] = None,
+    insist: Annotated[
+        bool, typer.Option("--insist", help="Write --out and --map even if the result is not reliable.")
+    ] = False,
     path: Annotated[Path | None, typer.Option(help="Write the path, as pairs of row indices.", metavar="FILE")] = None,
     plot: Plot = None,
     as_json: Json = False,
 ) -> None:
     """Find which moment of one recording belongs with which moment of another. Exits 3 if that is not reliable."""
     from warpwise.alignment.sound import SOUNDS, sound_writer
+    from warpwise.core.timemap import map_writer
     from warpwise.core.writing import PICTURES, check_outputs, write_all
     from warpwise.io.export import TABLES, table_writer
     from warpwise.io.files import split_source
@@ -95,12 +104,15 @@ def align(
     asked |= {"anchors": anchor or anchor_time, "rigid": rigid or None, "workers": workers}
     if open_ends or (shared_ends and "open_ends" in METHODS[method].options):  # The other methods always share them.
         asked["open_ends"] = open_ends
+    if no_edits and "edits" in METHODS[method].options:  # The other methods never look for any.
+        asked["edits"] = False
     options: dict[str, object] = {name: value for name, value in asked.items() if value is not None}
     for name in options:
         if name not in METHODS[method].options:
             flag = "--anchor" if name == "anchors" else f"--{name.replace('_', '-')}"
             raise WarpwiseError(f"{flag} does not go with --method {method}. It needs {' or '.join(takers_of(name))}.")
-    check_outputs([(out, TABLES + SOUNDS), (path, TABLES), (plot, PICTURES)], [split_source(x)[0], split_source(y)[0]])
+    outputs = [(out, TABLES + SOUNDS), (time_map, (".json",)), (path, TABLES), (plot, PICTURES)]
+    check_outputs(outputs, [split_source(x)[0], split_source(y)[0]])
     x_asked, y_asked = (
         Asked(listed(columns), listed(labels), wide, clock_column, _rate(hertz))
         for columns, clock_column, hertz in zip((x_columns, y_columns), _for_each(clock), _for_each(rate))
@@ -121,6 +133,8 @@ def align(
     if out and not withheld:
         sound = out.suffix.lower() in SOUNDS
         writers[out] = sound_writer(found) if sound else table_writer(found.table(keep_area=keep_area, insist=True))
+    if time_map and not withheld:
+        writers[time_map] = map_writer(found.time_map)
     if path:
         writers[path] = table_writer(found.path_table())
     if plot:
@@ -133,8 +147,8 @@ def align(
     summary = found.summary()
     lines = recording_lines("x: ", summary["x"]) + recording_lines("y: ", summary["y"])
     lines += as_flags(found.describe()).splitlines()
-    if out and withheld:
-        lines += [f"{out} was not written. To have it all the same, give --insist.", *left_as_they_were([out])]
+    for file in filter(None, (out, time_map) if withheld else ()):
+        lines += [f"{file} was not written. To have it all the same, give --insist.", *left_as_they_were([file])]
     report(summary | {"written": [str(file) for file in writers]}, lines, as_json)
     if found.reliable is False:
         raise typer.Exit(NOT_RELIABLE)

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
+from functools import reduce
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -12,16 +15,18 @@ from warpwise.core.carry import carried_to
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.series import as_numbers
 from warpwise.core.types import Array, File, SeriesLike
-from warpwise.core.writing import check_outputs, write_all
+from warpwise.core.writing import Writer, check_outputs, write_all
 
-FORMAT, VERSION = "warpwise-time-map", 1
+FORMAT, VERSION = "warpwise-time-map", 2
 
 
 class TimeMap:
     """Takes times on one clock to times on another, with a standard deviation.
 
-    The map is straight between its knots and never runs backwards, so it can hold a warp, a drift, a pause (a
-    repeated target) or a jump (a repeated source). Call it to map times. Outside its knots it gives NaN.
+    The map is made of pieces, and usually of one. A piece is straight between its knots and never runs backwards, so
+    it can hold a warp, a drift, a pause (a repeated target) or a jump (a repeated source). Several pieces hold edits:
+    they may leave holes, overlap and step back. Call the map to map times. Outside its pieces it gives NaN, and where
+    several hold a time, the earliest target.
 
     Parameters
     ----------
@@ -29,11 +34,13 @@ class TimeMap:
         The knots, on the clock that is mapped from and on the one that is mapped to.
     std : array_like or float, optional
         The standard deviation of each target. By default it is 0.
+    breaks : array_like, optional
+        The knots, counted from 0, at which a new piece starts.
 
     Raises
     ------
     WarpwiseError
-        If the knots differ in number, are not finite, or step back.
+        If the knots differ in number, are not finite, or step back within a piece.
 
     Examples
     --------
@@ -42,7 +49,7 @@ class TimeMap:
     ([5.0, 13.0, nan], 5.0)
     """
 
-    def __init__(self, source: ArrayLike, target: ArrayLike, std: ArrayLike = 0.0) -> None:
+    def __init__(self, source: ArrayLike, target: ArrayLike, std: ArrayLike = 0.0, *, breaks: ArrayLike = ()) -> None:
         self.source, self.target = as_numbers(source, "source"), as_numbers(target, "target")
         spread = as_numbers(std, "std")
         if (
@@ -54,18 +61,55 @@ class TimeMap:
         self.std = spread + np.zeros(len(self.source))
         if not np.isfinite([self.source, self.target, self.std]).all() or (self.std < 0).any():
             raise WarpwiseError("A time map's knots must be finite, and its std 0 or more.")
-        if (back := (np.diff([self.source, self.target]) < 0).any(0)).any():
+        starts = as_numbers(breaks, "breaks")
+        if (
+            starts.ndim != 1
+            or not np.isin(starts, np.arange(1, len(self.source))).all()
+            or (np.diff(starts) <= 0).any()
+        ):
+            raise WarpwiseError("breaks must be rising numbers of knots, each after the first knot.")
+        self.breaks = starts.astype(np.int64)
+        back = (np.diff(self.source) < 0) | (np.diff(self.target) < 0)
+        back[self.breaks - 1] = False
+        if back.any():
             raise WarpwiseError(f"A time map never runs backwards, but this one does at knot {back.argmax() + 1}.")
+
+    @classmethod
+    def of_pieces(cls, maps: Iterable[TimeMap]) -> TimeMap:
+        """Join maps into one.
+
+        Parameters
+        ----------
+        maps : iterable of TimeMap
+            Between the same two clocks.
+
+        Returns
+        -------
+        TimeMap
+            With all their pieces, in that order.
+        """
+        pieces = [piece for one in maps for piece in one.pieces if len(piece.source)]
+        source, target, std = np.hstack([np.empty((3, 0)), *([p.source, p.target, p.std] for p in pieces)])
+        return cls(source, target, std, breaks=np.cumsum([len(piece.source) for piece in pieces])[:-1])
+
+    @property
+    def pieces(self) -> list[TimeMap]:
+        """Each as a map of its own."""
+        if not len(self.breaks):
+            return [self]
+        return [TimeMap(*knots) for knots in np.split(np.array([self.source, self.target, self.std]), self.breaks, 1)]
 
     def __repr__(self) -> str:
         if not len(self.source):
             return "<TimeMap of nothing>"
-        (a, b), (c, d) = self.source[[0, -1]], self.target[[0, -1]]
-        return f"<TimeMap of {len(self.source):,} knots, from {a:.6g} to {b:.6g} onto {c:.6g} to {d:.6g}>"
+        (a, b), (c, d) = ((knots.min(), knots.max()) for knots in (self.source, self.target))
+        pieces = f" in {len(self.breaks) + 1} pieces" * bool(len(self.breaks))
+        return f"<TimeMap of {len(self.source):,} knots{pieces}, from {a:.6g} to {b:.6g} onto {c:.6g} to {d:.6g}>"
 
     def __call__(self, times: ArrayLike) -> Array:
         """Map times. The very moment of a jump goes to its middle."""
-        return _between(_as_times(times), self.source, self.target)
+        given = _as_times(times)
+        return reduce(np.fmin, (_between(given, piece.source, piece.target) for piece in self.pieces))
 
     def std_at(self, times: ArrayLike) -> Array:
         """Say how sure mapped times are.
@@ -80,7 +124,11 @@ class TimeMap:
         ndarray
             The standard deviation of each, on the target's clock.
         """
-        return _between(_as_times(times), self.source, self.std)
+        given = _as_times(times)
+        if not len(self.breaks):
+            return _between(given, self.source, self.std)
+        mapped = self(given)
+        return reduce(np.fmin, (np.where(p(given) == mapped, p.std_at(given), np.nan) for p in self.pieces))
 
     def inverse(self) -> TimeMap:
         """Turn the map round.
@@ -90,6 +138,8 @@ class TimeMap:
         TimeMap
             From the target's clock to the source's. Its deviation is the same band, measured the other way.
         """
+        if len(self.breaks):
+            return TimeMap.of_pieces(piece.inverse() for piece in self.pieces)
         if not len(self.source):
             return self
         moved = [_held(self.target + sign * self.std, self.target, self.source) for sign in (-1, 1)]
@@ -111,6 +161,8 @@ class TimeMap:
         """
         if not isinstance(other, TimeMap):
             raise WarpwiseError(f"A time map can be followed only by another, not by {other!r}.")
+        if len(self.breaks) or len(other.breaks):
+            return TimeMap.of_pieces(first.then(second) for first, second in product(self.pieces, other.pieces))
         middle = np.union1d(self.target, other.source)
         # Where either map pauses or jumps, one time on the middle clock makes two knots.
         source, own_std = (_sides(middle, self.target, values).T.ravel() for values in (self.source, self.std))
@@ -167,10 +219,8 @@ class TimeMap:
         WarpwiseError
             If the file cannot be written.
         """
-        knots = {name: getattr(self, name).tolist() for name in ("source", "target", "std")}
-        text = json.dumps({"format": FORMAT, "version": VERSION, **knots})
         check_outputs([(Path(file), ())])
-        write_all({Path(file): lambda draft: draft.write_text(text, "utf-8")})
+        write_all({Path(file): map_writer(self)})
 
     @classmethod
     def load(cls, file: File) -> TimeMap:
@@ -194,12 +244,23 @@ class TimeMap:
             if stored["format"] != FORMAT:
                 raise ValueError("it has another format")
             if stored["version"] <= VERSION:
-                return cls(stored["source"], stored["target"], stored["std"])
+                return cls(
+                    stored["source"],
+                    stored["target"],
+                    stored["std"],
+                    breaks=stored["breaks"] if stored["version"] > 1 else (),
+                )
         except OSError as error:
             raise WarpwiseError(f"Cannot read {file}: {error.strerror}.") from None
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             raise WarpwiseError(f"{file} is damaged, or is not a time map ({error}).") from None
         raise WarpwiseError(f"{file} is a time map of version {stored['version']}, newer than this warpwise. Upgrade.")
+
+
+def map_writer(time_map: TimeMap) -> Writer:
+    knots = {name: getattr(time_map, name).tolist() for name in ("source", "target", "std", "breaks")}
+    text = json.dumps({"format": FORMAT, "version": VERSION, **knots})
+    return lambda draft: draft.write_text(text, "utf-8")
 
 
 def _as_times(times: ArrayLike) -> Array:

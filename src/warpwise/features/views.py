@@ -65,16 +65,15 @@ def views(x: Observed, y: Observed) -> Iterator[tuple[View, View]]:
 def denoised_alike(series: Sequence[Array], least_width: float = LEAST_SMOOTHING) -> list[Array]:
     """Each channel smoothed by the width that best predicts a sample from its neighbours, over all the series."""
     best, least = [smoothed(one, least_width) for one in series], np.full(series[0].shape[1], np.inf)
-    width = LEAST_SMOOTHING
-    while width < min(min(map(len, series)) * MOST_SMOOTHED_SHARE, MOST_SMOOTHING):
-        own_weight = 1 / (np.sqrt(2 * np.pi) * width)
-        smooth = [smoothed(one, width) for one in series]
-        error = sum(np.square((a - b) / (1 - own_weight)).mean(0) for a, b in zip(series, smooth))  # leaving one out
-        if not (better := error < least).any():
-            break
+    width, gaining = LEAST_SMOOTHING, np.arange(len(least))  # the channels that each wider one has suited so far
+    while len(gaining) and width < min(min(map(len, series)) * MOST_SMOOTHED_SHARE, MOST_SMOOTHING):
+        own_weight, given = 1 / (np.sqrt(2 * np.pi) * width), [one[:, gaining] for one in series]
+        smooth = [smoothed(one, width) for one in given]
+        error = sum(np.square((a - b) / (1 - own_weight)).mean(0) for a, b in zip(given, smooth))  # leaving one out
+        better = error < least
         for kept, one in zip(best, smooth) if width > LEAST_SMOOTHING else ():
-            kept[:, better] = one[:, better]
-        least, width = np.minimum(error, least), width * WIDENING
+            kept[:, gaining[better]] = one[:, better]
+        least, gaining, width = np.asarray(error)[better], gaining[better], width * WIDENING
     return best
 
 

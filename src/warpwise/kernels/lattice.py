@@ -18,15 +18,23 @@ JUMP_DENSITY, JUMP_WIDTH = 0.55, 0.5  # The other slopes after a jump are a Cauc
 STUDENT_PEAK = 0.375  # the density at 0, with four degrees of freedom
 
 
-@inlined
+@summing
 def _gap(u: Array, v: Array, i: float, j: float) -> float:
     """The squared distance between u and v at fractional indices."""
     a, b = min(int(i), len(u) - 2), min(int(j), len(v) - 2)
-    f, g, total = i - a, j - b, 0.0
+    number = u.dtype.type
+    f, g, total = number(i - a), number(j - b), number(0)
     for c in range(u.shape[1]):
         ua, vb = u[U(a), c], v[U(b), c]
-        total += (ua + f * (u[U(a + 1), c] - ua) - vb - g * (v[U(b + 1), c] - vb)) ** 2
+        gap = ua + f * (u[U(a + 1), c] - ua) - vb - g * (v[U(b + 1), c] - vb)
+        total += gap * gap
     return total
+
+
+@inlined
+def _between(values: Array, time: float) -> float:
+    below = min(int(time), len(values) - 2)
+    return values[U(below)] + (time - below) * (values[U(below + 1)] - values[U(below)])
 
 
 @summing
@@ -56,23 +64,25 @@ def chance_levels(u: Array, v: Array, folds: Array, i: Array, j: Array, window: 
 
 @kernel
 def log_ratios(
-    u: Array, v: Array, folds: Array, s: Array, d: Array, shifts: Array, power: float, levels: Array, weight: float,
-    stray: float,
+    u: Array, v: Array, folds: Array, s: Array, d: Array, shifts: Array, power: float, x_levels: Array,
+    y_levels: Array, weight: float, stray: float,
 ) -> Array:  # fmt: skip
     """(points, cells): the tempered log density ratio of each pairing, and 0 where either series has ended.
 
-    A share `stray` of the pairings is taken to be no closer than chance.
+    The levels are each sample's log closeness to a chance partner. A share `stray` of the pairings is no closer.
     """
-    out, inside = np.empty((len(s), len(shifts))), np.empty(len(shifts))
+    out, inside, level = np.empty((len(s), len(shifts))), np.empty(len(shifts)), np.empty(len(shifts))
     n, m = u.shape[1] - 1.0, v.shape[1] - 1.0
     for p in range(len(s)):
-        own, other, row, level = u[folds[p]], v[folds[p]], out[p], levels[p]
+        own, other, row = u[folds[p]], v[folds[p]], out[p]
         for k in range(len(shifts)):
             i, j = s[p] + d[p] + shifts[k], s[p] - d[p] - shifts[k]
             inside[k] = weight * min(max(1.0 + min(i, j, n - i, m - j), 0.0), 1.0)
-            row[k] = _gap(own, other, min(max(i, 0.0), n), min(max(j, 0.0), m))
+            i, j = min(max(i, 0.0), n), min(max(j, 0.0), m)
+            row[k] = _gap(own, other, i, j)
+            level[k] = (_between(x_levels, i) + _between(y_levels, j)) / 2
         for k in range(len(shifts)):
-            row[k] = -power * log(1.0 + row[k]) - level
+            row[k] = -power * log(1.0 + row[k]) - level[k]
         if stray:
             for k in range(len(shifts)):
                 row[k] = log((1.0 - stray) * exp(min(row[k], MOST_LOG_RATIO)) + stray)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -122,20 +122,19 @@ def _draw_heat_map(axes: Axes, series: Array, side: Side) -> None:
 
 def _draw_path(axes: Axes, alignment: Alignment, x: Side, y: Side) -> None:
     matched = np.flatnonzero(np.isfinite(alignment.y_index))
-    index = alignment.y_index[matched]
-    x_times, y_times = x.at(matched), y.at(index)
-    line = _straight_line(x_times, y_times) if alignment.y_index_std is not None else None
-    base = 0 if line is None else line
-    if alignment.y_index_std is not None:
-        reach = 2 * alignment.y_index_std[matched]
-        low, high = (y.at(np.clip(index + sign * reach, 0, len(alignment.y) - 1)) - base for sign in (-1, 1))
-        axes.fill_between(x_times, low, high, color=BLUE, alpha=0.3, lw=0, label="± 2 SD")
+    x_times, y_times, edited = x.at(matched), y.at(alignment.y_index[matched]), len(alignment.pieces) > 1
+    line = _straight_line(x_times, y_times) if alignment.y_index_std is not None and not edited else None
+    for k, piece in enumerate(alignment.pieces):
+        _draw_band(axes, piece, x, y, 0.0 if line is None else line, labelled=not k)
     y_label = f"{literal(y.name, 30)}: {literal(y.axis)}"
     if line is None:
         ends = np.array([[0, len(alignment.x) - 1], [0, len(alignment.y) - 1]])
         axes.plot(x.at(ends[0]), y.at(ends[1]), color=GREY, lw=1, ls="--", label="uniform stretch")
-        axes.plot(x.at(alignment.path[:, 0]), y.at(alignment.path[:, 1]), color=INK, lw=1.4, label=alignment.method)
-        title(axes, "The path")
+        for k, piece in enumerate(alignment.pieces):
+            style: dict[str, Any] = {"marker": "o", "markersize": 4, "markevery": [0, -1]} if edited else {}
+            label = None if k else alignment.method
+            axes.plot(x.at(piece.path[:, 0]), y.at(piece.path[:, 1]), color=INK, lw=1.4, label=label, **style)
+        title(axes, f"The path, in {len(alignment.pieces)} segments" if edited else "The path")
     else:
         axes.axhline(0, color=GREY, lw=1, ls="--", label="straight line")
         axes.plot(x_times, y_times - line, color=INK, lw=1.4, label=alignment.method)
@@ -146,6 +145,14 @@ def _draw_path(axes: Axes, alignment: Alignment, x: Side, y: Side) -> None:
     axes.legend(fontsize=8, loc="upper left")
     if alignment.reliable is False:
         axes.set_title("not reliable", loc="right", color=RED, fontsize=10.5, fontweight="bold")
+
+
+def _draw_band(axes: Axes, piece: Alignment, x: Side, y: Side, base: Array | float, labelled: bool) -> None:
+    if piece.y_index_std is not None:
+        matched = np.flatnonzero(np.isfinite(piece.y_index))
+        index, reach = piece.y_index[matched], 2 * piece.y_index_std[matched]
+        low, high = (y.at(np.clip(index + sign * reach, 0, len(piece.y) - 1)) - base for sign in (-1, 1))
+        axes.fill_between(x.at(matched), low, high, color=BLUE, alpha=0.3, lw=0, label="± 2 SD" if labelled else None)
 
 
 def _straight_line(x_times: Array, y_times: Array) -> Array | None:

@@ -17,7 +17,8 @@ from warpwise.core.series import as_numbers, marked_wide, require_variation
 from warpwise.core.types import Array, SeriesLike
 from warpwise.features.sound import LEAST_RATE, is_sound
 from warpwise.timing.results.alignment import WarpedAlignment, alignment_of
-from warpwise.timing.selection import WHOLE, Selection
+from warpwise.timing.results.edited import edited_alignment
+from warpwise.timing.selection import Selection
 from warpwise.timing.warps.priors import OpenEnds, SharedEnds
 from warpwise.timing.warps.request import Item, Request, Result
 
@@ -36,6 +37,7 @@ def align(
     anchors: ArrayLike | None = None,
     rigid: bool | None = None,
     rate: float | None = None,
+    edits: bool | None = None,
     workers: int | None = None,
 ) -> WarpedAlignment:
     """Align two recordings from any two sensors, in any units, and say how sure each time is.
@@ -55,6 +57,9 @@ def align(
         insists on a warp. By default the data decides.
     rate : float, optional
         About how many samples of y there are for each of x. By default it comes from the clocks, or from the data.
+    edits : bool, optional
+        By default, passages that were cut, put in, repeated or moved are found, and the result has several `segments`.
+        False insists on one unbroken warp.
     workers : int, optional
         The number of threads, which does not change the result.
 
@@ -83,28 +88,27 @@ def align(
     (True, 'y is a linear function of x', True)
     """
     first, second = as_unlike_pair(x, y, gaps=True)
-    sounds = [_require_alignable(recording, name) for recording, name in ((first, "x"), (second, "y"))]
+    _require_alignable(first, "x")
+    _require_alignable(second, "y")
     points = _as_anchors(anchors, first, second)
+    for name, value in (("open_ends", open_ends), ("rigid", rigid), ("edits", edits)):
+        if value not in (None, True, False):
+            raise WarpwiseError(f"{name} must be True, False, or None to decide from the data, not {value!r}.")
     request = _request(first, second, open_ends, rigid, points, _as_rate(rate, first, second))
-    longest = max(first.length, second.length)
-    plain = longest <= WHOLE and not any(sounds)
-    fitting = max(1, WHOLE // longest) if plain else MOST_THREADS  # Each thread holds a lattice of its own.
+    request = request._replace(edits=(edits is None or bool(edits)) and not rigid)
 
     with (
         serial_blas(),
-        Runner(min(as_workers(workers), MOST_THREADS, fitting)) as runner,
+        Runner(min(as_workers(workers), MOST_THREADS)) as runner,
         progress("Aligning", 1) as advance,
     ):
         answer = Selection(first, second, request, rigid, runner, _Stages(runner, advance)).answer()
-    return alignment_of(first, second, answer)
+    return (edited_alignment if answer.passages else alignment_of)(first, second, answer)
 
 
-def _require_alignable(recording: Recording, name: str) -> bool:
-    """Also says whether it is sound."""
+def _require_alignable(recording: Recording, name: str) -> None:
     _require_length(recording.length, name, LONGEST_SOUND if (recording.step or 1) <= 1 / LEAST_RATE else LONGEST)
-    sound = is_sound(recording)
-    require_alignable(np.asarray(recording.values), name, LONGEST_SOUND if sound else LONGEST)
-    return sound
+    require_alignable(np.asarray(recording.values), name, LONGEST_SOUND if is_sound(recording) else LONGEST)
 
 
 def require_alignable(series: Array, name: str, longest: int = LONGEST) -> None:
@@ -120,7 +124,9 @@ def _require_length(length: int, name: str, longest: int) -> None:
         )
 
 
-FINDER = PathFinder(require_alignable, marked_wide, lambda x, y, band: align(x, y, open_ends=False, workers=1).path)
+FINDER = PathFinder(
+    require_alignable, marked_wide, lambda x, y, band: align(x, y, open_ends=False, edits=False, workers=1).path
+)
 
 
 class _Stages:
@@ -142,9 +148,6 @@ def _request(
     x: Recording, y: Recording, open_ends: bool | None, rigid: bool | None, anchors: Array, rate: float | None
 ) -> Request:
     """The priors that the options allow and the anchors do not contradict."""
-    for name, value in (("open_ends", open_ends), ("rigid", rigid)):
-        if value not in (None, True, False):
-            raise WarpwiseError(f"{name} must be True, False, or None to decide from the data, not {value!r}.")
     parts = x.length, y.length, anchors
     if rigid:
         if open_ends is not None and not open_ends:

@@ -3,33 +3,29 @@
 Two clocks have few unknowns and are quickly found, so they come first. A warp is looked for unless they leave no room.
 """
 
-from functools import cached_property
-
 import numpy as np
 
 from warpwise.core.arrays import evenly
-from warpwise.core.gaps import Observed, observed
 from warpwise.core.parallel import Runner
 from warpwise.core.recording import Recording
 from warpwise.core.signals import TINY
 from warpwise.core.types import Array
-from warpwise.features import sound
 from warpwise.features.prepared import Prepared
 from warpwise.timing.clocks.link import Link, link
 from warpwise.timing.clocks.pair import Hint, Pair, dated_line
 from warpwise.timing.clocks.scan import Line
 from warpwise.timing.judge.choice import THROUGHOUT, Clocks
 from warpwise.timing.judge.verdict import GUESSED_RATE_PRICE
-from warpwise.timing.results.answers import Answer, along, by_clocks, by_warp
+from warpwise.timing.results.answers import Answer, along, by_clocks, by_passages, by_warp
 from warpwise.timing.results.course import WarpCourse
 from warpwise.timing.results.finding import Finding
+from warpwise.timing.warping import Warping
 from warpwise.timing.warps import pieces
-from warpwise.timing.warps.explain import JudgedWarp, best_warp
+from warpwise.timing.warps.explain import JudgedWarp
 from warpwise.timing.warps.proposal import Timing
 from warpwise.timing.warps.request import Map, Request
 
 FEWEST = 12  # Samples. With fewer, nothing can be held out, and no answer is reliable.
-WHOLE = 100_000  # Samples of either series. A warp of longer ones is found on thinned series, and refined in pieces.
 USUAL_STEP = 0.01  # Seconds between samples, where no clock tells. It sets only how far a drift may wander.
 SWEPT = 2.0  # times: how far off the likely rates the true one is looked for, if none is stated
 OTHER_RATE = 0.005  # as the log of a ratio
@@ -39,7 +35,7 @@ COMPARED = 500  # points of a map
 
 class Selection:
     def __init__(self, x: Recording, y: Recording, request: Request, rigid: bool | None, runner: Runner, run: Map):
-        self.recordings, self.request, self.rigid, self.runner, self.run = (x, y), request, rigid, runner, run
+        self.recordings, self.request, self.rigid, self.run = (x, y), request, rigid, run
         self.x, self.y = (Prepared.of(recording.values, recording.missing, runner) for recording in (x, y))
         self.anchors, self.dated = request.priors[-1].anchors, dated_line(x, y)
         self.last = np.array([x.length, y.length]) - 1.0
@@ -50,12 +46,20 @@ class Selection:
         clocks = self._clocks() if self.request.open and self.rigid is not False else None
         if clocks and (self.rigid or self._summed_up(*clocks, clocks[1].overlap).leave_no_room):
             return by_clocks(*clocks, self.dated, bool(self.rigid))
-        warp = self._warp
+        warping = Warping.of(self.recordings, [self.x, self.y], self.request, self.run)
+        edited = warping.with_edits() if self.request.edits else warping
+        if edited.splice and not (clocks and self._summed_up(*clocks, clocks[1].overlap).throughout):
+            return by_passages(
+                by_warp(edited.warp, edited.timing(), edited.last), edited.splice, edited.steps, self.last
+            )
+        warp = warping.warp
         if clocks and not self._displaces(warp, *clocks):
             return by_clocks(*clocks, self.dated, False)
-        if not warp.better_than_even or (self._stated and not warp.judgement.reliable):
+        if not (warp.better_than_even or (warp.akin and not self.rigid)) or (
+            self._stated and not warp.judgement.reliable
+        ):
             return self._guess(warp.judgement.evidence)
-        answer = by_warp(warp, self._timing(warp), self.last)
+        answer = by_warp(warp, warping.timing(), self.last)
         return self._straightened(answer) if self.rigid else answer
 
     # Two clocks
@@ -101,7 +105,7 @@ class Selection:
 
     def _displaces(self, warp: JudgedWarp, pair: Pair, found: Link) -> bool:
         if not found.reliable:
-            return warp.judgement.reliable or (warp.look_alike and warp.judgement.evidence > 0)
+            return warp.judgement.reliable or (warp.akin and not self.request.rate)
         clocks, proposal = self._summed_up(pair, found, found.overlap), warp.proposal
         if not warp.judgement.reliable and (clocks.throughout or not warp.plainly_related):
             return False
@@ -114,40 +118,6 @@ class Selection:
         return clocks.give_way(along_clocks, along_warp, proposal.strength)
 
     # A warp
-
-    @cached_property
-    def _sounds(self) -> list[Recording]:
-        return [recording for recording in self.recordings if sound.is_sound(recording)]
-
-    @cached_property
-    def _series(self) -> list[Prepared]:
-        """What a warp is found on: the channels, or of a sound its spectral frames."""
-        series = [self.x, self.y]
-        for k, recording in enumerate(self.recordings):
-            if any(recording is other for other in self._sounds):
-                series[k] = Prepared(*sound.frames_of(recording, self._sounds, self.runner), self.runner)
-        return series
-
-    @property
-    def _in_pieces(self) -> bool:
-        return max(map(len, self._series)) > (pieces.COARSEST if self._sounds else WHOLE)
-
-    @cached_property
-    def _warp(self) -> JudgedWarp:
-        """In the recordings' own samples."""
-        whole: list[Observed] = [] if self._in_pieces else [observed(one.values, one.missing) for one in self._series]
-        x, y = whole or pieces.coarsest(*self._series)
-        counts = np.array([len(x.values), len(y.values)])
-        found = best_warp(x, y, self.request.on(*counts), self.run, takes=len(self._sounds) == 2)
-        timing = _stretched(found.proposal.timing, self.last / (counts - 1))
-        return found._replace(proposal=found.proposal._replace(timing=timing))
-
-    def _timing(self, warp: JudgedWarp) -> Timing:
-        if not (self._in_pieces and warp.judgement.reliable):
-            return warp.proposal.timing
-        steps = self.last / [len(series) - 1 for series in self._series]
-        (x, y), coarse = self._series, _stretched(warp.proposal.timing, 1 / steps)
-        return _stretched(pieces.refined_in_pieces(x, y, coarse, warp.proposal.same_channels, self.runner), steps)
 
     def _straightened(self, answer: Answer) -> Answer:
         """The user insists on a line, and the series are too short, or too oddly related, for the clock search."""
@@ -182,8 +152,3 @@ class Selection:
         prior = prior.on(n, m)
         course = WarpCourse(Timing(prior, self.last / [n - 1, m - 1], prior.mean()), self.last)
         return Answer(course, finding._replace(open_ends=prior.open_ends))
-
-
-def _stretched(timing: Timing, steps: Array) -> Timing:
-    """For series that have so many samples for each of those that it counts."""
-    return timing._replace(steps=timing.steps * steps)

@@ -65,13 +65,14 @@ BY_SUFFIX = {
         Format("EDF", "edf", (".edf", ".bdf")),
         Format("XDF", "xdf", (".xdf", ".xdfz")),
         Format("sound", "sound", (".wav", ".flac", ".ogg")),
+        Format("MIDI", "midi", (".mid", ".midi")),
         Format("Parquet", "parquet", (".parquet",)),
         Format("LAS", "las", (".las",)),
     )
     for suffix in own.suffixes
 }
 READABLE = (*TEXT, *BY_SUFFIX)
-EXTRA = ("ezc3d", "edfio", "wfdb", "pyxdf", "soundfile", "lasio", "h5py", "pyarrow")
+EXTRA = ("ezc3d", "edfio", "wfdb", "pyxdf", "soundfile", "lasio", "h5py", "pyarrow", "mido")
 _MARKUP = re.compile(r"""\s*(?:(<[?!]?\w)|\{\s*["}]|\[\s*[\[{]|\[\s*-?\d[\d.]*\s*,)""")
 
 

@@ -18,7 +18,6 @@ from warpwise.timing.judge.rivals import DISTINCT
 from warpwise.timing.judge.spread import JUMP_SAMPLES, USUAL_JUMP, jump_allowance, unmeasured, vouched_span
 
 FAR_KNOTS = 24  # beyond each end of the overlap
-DATES_AGREE = 10.0  # Seconds. Dates that put one event this near to itself show that it is the same one.
 BOUND_DEVIATIONS = 3.0  # by which an answer may lie beyond the user's bound
 
 
@@ -88,7 +87,7 @@ def _link_from(pair: Pair, seeds: list[Proposal], hint: Hint, far: float) -> Lin
     confirmed = confirmed[(np.diff(confirmed)[:, 0] > 0) | (np.ptp(span) == 0)]
 
     event = None if judgement.reliable else float(np.average(curve.measured.times, weights=1 / curve.variances))
-    dated = event is not None and hint.stated and abs(curve(np.array(event)) - hint.stated(event)) <= DATES_AGREE
+    off_the_dates = float(curve(np.array(event)) - hint.stated(event)) if event is not None and hint.stated else None
     drift, wander = _drift(curve)
     # A drift that no crystal has may be made of jumps: some too small to place, or any where nothing is confirmed.
     excess = max(abs(drift) - CRYSTAL, 0) * curve.span / 2
@@ -97,7 +96,7 @@ def _link_from(pair: Pair, seeds: list[Proposal], hint: Hint, far: float) -> Lin
     slack, middle = math.hypot(curve.measured.slack, unplaced, track.misfit), np.array([curve.middle])
     return Link(
         map=_with_rivals(_time_map(pair, track, jumps, span, overlap, slack, far), seeds[1:]),
-        reliable=bool(judgement.reliable or dated or hint.within is not None),
+        reliable=judgement.accepted(hint.within is not None, off_the_dates),
         evidence=judgement.evidence,
         confirmed=confirmed,
         overlap=overlap,

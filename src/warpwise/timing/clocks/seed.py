@@ -7,7 +7,7 @@ import numpy as np
 from warpwise.core.progress import stop_if_abandoned
 from warpwise.features.prewhitened import Prewhitened
 from warpwise.timing.clocks.follow import CLOSER, Proposal, evidence_of
-from warpwise.timing.clocks.pair import CRYSTAL, Hint, Level, Pair
+from warpwise.timing.clocks.pair import CRYSTAL, FINER, Hint, Level, Pair
 from warpwise.timing.clocks.scan import SMEAR, Line, Peaks, scan
 from warpwise.timing.judge.rivals import DISTINCT
 from warpwise.timing.judge.verdict import BEYOND_DOUBT, MIN_EVIDENCE
@@ -33,7 +33,8 @@ def best_seeds(pair: Pair, hint: Hint) -> list[Proposal]:
         x, y = pair.x_whole(step), pair.y_whole(step)
         fresh = [seed for line in _likeliest(x, y, step, hint) for seed in seeds_at(pair, line, step, y, hint)]
         found = _contenders(found + fresh)
-        levels.append(fresh)
+        if hint.within is not None:
+            levels.append(fresh)
         if found and evidence_of(found[0]) > BEYOND_DOUBT:
             break
         stop_if_abandoned()
@@ -115,4 +116,6 @@ def _at_other_slopes(pair: Pair, hint: Hint, least: float, most: float) -> Itera
             peaks = scan(x.outline(2), y.outline(2), blocks, MOST_DRIFT)
             found.append((peaks.heights[0], peaks.line(0).scaled(step, step / slope), step / slope))
     for _, line, step in sorted(found, reverse=True)[:CANDIDATES]:
-        yield from seeds_at(pair, line, step, pair.y_whole(step), hint)
+        finer = max(step / FINER, min(step, pair.steps[-1]))
+        for level in sorted({step, finer}):
+            yield from seeds_at(pair, line, level, pair.y_whole(level), hint)

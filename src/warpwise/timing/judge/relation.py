@@ -11,7 +11,7 @@ from warpwise.core.types import Array
 FOLDS, PIECES = 4, 16
 COMPONENTS = 3
 RIDGE = 1e-2
-CLOSEST = 0.9995  # the largest correlation that is believed
+CLOSEST = 0.9995  # The largest correlation that is believed. Interpolation alone leaves more than this unexplained.
 
 
 class Mixtures(NamedTuple):

@@ -28,6 +28,7 @@ RIVAL_WEIGHT = 2.0  # A stretch must score this many times what any rival does o
 STRAY = 0.1  # the share of a confirmed stretch's blocks that may show nothing
 TAIL = 8  # the best rivals of a block, whose spacing shows how far chance reaches
 LEAST_SPACING = 0.01  # Of correlation. Interpolation alone makes differences of this size.
+DATES_AGREE = 10.0  # Seconds. Dates that put one event this near to itself show that it is the same one.
 FEWEST_BLOCKS = 4
 LONGEST_MEMORY = 64  # blocks
 
@@ -57,6 +58,10 @@ class Judgement(NamedTuple):
     def one_event(self) -> bool:
         """Whether the loudest moment alone fits far better than its rivals: no proof, but a good guess."""
         return not self.reliable and self.event_score >= MIN_EVENT_SCORE
+
+    def accepted(self, bounded: bool, off_the_dates: float | None) -> bool:
+        """One event is enough within the user's bound, or if the dates put it within so many seconds of itself."""
+        return self.reliable or bounded or (off_the_dates is not None and abs(off_the_dates) <= DATES_AGREE)
 
     def moved(self, samples: int) -> "Judgement":
         places = {name: getattr(self, name) + samples for name in ("stretches", "core", "event", "weakest")}

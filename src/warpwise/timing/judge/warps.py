@@ -29,7 +29,11 @@ BLOCK_SCALES = 6
 LEAST_RATIO = 0.02  # of a pairing's likelihood to chance's
 SLIDING_PRICE = 0.03  # nats for each point by which a rival warp slides
 CHANCE_GAIN = 1.25  # nats that a search gains by chance, times the root of the time scales that it spans
-OPEN_GAIN = 23.5  # and the nats more, if nothing pins the warp
+OPEN_GAIN = 12.0  # the nats more, if nothing pins the warp
+PLIANT_GAIN = 12.0  # and more again, if its relation is pliant
+NAMES_NATS = 3.0  # Recordings whose channels have the same names are likelier to belong together.
+EDIT_PRICE = 14.0  # nats, for choosing where to skip from and to
+LOOSEST = 4  # times the squared misfit of the best stretches, which another may have
 MIN_LEAD = 0.1  # of the log Bayes factor, by which the proposal must beat its rival
 
 
@@ -45,10 +49,20 @@ class Paired(NamedTuple):
     scale: float  # points in a time scale
     window: float  # points, from which a pairing's chance partners come
     channels: int  # that the components come from
+    pliant: bool  # whether the relation was learned, or holds between two single channels
 
 
-def judged_warp(paired: Paired, log_bayes_factor: float, price: float, share: float, pinned: bool) -> Judgement:
-    """`price` is the nats that the warp's freedom cost, and `share` what counts of the rest. Places are in points.
+def judged_warp(
+    paired: Paired,
+    log_bayes_factor: float,
+    by_chance: float,
+    price: float,
+    share: float,
+    pinned: bool,
+    named_alike: bool,
+) -> Judgement:
+    """`by_chance` is the log Bayes factor where there is nothing to find. `price` is the nats that the warp's freedom
+    cost, and `share` what counts of the rest. Places are in points.
 
     If the user has pinned the warp, other cycles of a rhythm are no rivals.
     """
@@ -62,12 +76,15 @@ def judged_warp(paired: Paired, log_bayes_factor: float, price: float, share: fl
 
     merit, chance = share * log_bayes_factor, CHANCE_GAIN * np.sqrt(count / paired.scale)
     # A warp can lay any one curve on any other. So the closeness of the fit counts only if a second dimension agrees.
-    fit = scores.sum() - price + merit * np.clip(_dimensions(paired) - 1, 0, 1) - chance - OPEN_GAIN
-    evidence = merit - chance if pinned else min(merit - chance / 2, fit)
+    second = float(np.clip(_dimensions(paired) - 1, 0, 1))
+    gained = chance + OPEN_GAIN + PLIANT_GAIN * paired.pliant
+    fit = scores.sum() - price + second * merit - gained
+    evidence = min(merit - share * by_chance - chance / 2, np.inf if pinned else fit) + NAMES_NATS * named_alike
     needed = 1 + MIN_LEAD * log_bayes_factor
     rivalled = bool(not pinned and evidence > 0 and _lead_over_rival_warps(ratios, paired.scale) < needed)
     evidence = 0.0 if rivalled else evidence
     scores -= np.clip(scores.mean() / 2, 0, price / blocks)  # A stretch must pay its share of the warp's freedom.
+    scores[_loose(paired, borders, scores)] = np.log(STRAY)
     runs = best_runs(scores, BORDER_PRICE + float(np.log(blocks)))
     stretches = borders[np.reshape([trimmed(scores + 1, *run) for run in runs], (-1, 2)).astype(int)]
     weakest = int(scores.argmin())
@@ -78,6 +95,18 @@ def judged_warp(paired: Paired, log_bayes_factor: float, price: float, share: fl
         stretches=stretches,
         weakest=borders[weakest : weakest + 2],
     )
+
+
+def with_edits_paid(judgement: Judgement, edits: int) -> Judgement:
+    """Passages that were picked for their fit flatter any pair."""
+    return judgement._replace(evidence=judgement.evidence - EDIT_PRICE * edits)
+
+
+def _loose(paired: Paired, borders: Array, scores: Array) -> Array:
+    """Which blocks lie far further apart than the best ones do. A warp can be bent through anything that loosely."""
+    partners = paired.u[paired.folds, FINER * (paired.origin + np.arange(len(paired.v)))]
+    misfits = np.array([np.median(block) for block in np.split(np.square(partners - paired.v).sum(1), borders[1:-1])])
+    return misfits > LOOSEST * np.median(misfits[scores >= np.quantile(scores, 3 / 4)])
 
 
 def _dimensions(paired: Paired) -> float:

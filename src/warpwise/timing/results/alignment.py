@@ -10,7 +10,7 @@ from warpwise.core.types import Array, Json
 from warpwise.timing.clocks.scan import Line
 from warpwise.timing.results.answers import Answer
 from warpwise.timing.results.finding import Caveat, Finding
-from warpwise.timing.results.words import dates_warning, decimals_for, spans_in_words
+from warpwise.timing.results.words import LISTED, dates_warning, decimals_for, spans_in_words
 from warpwise.timing.warps.proposal import SAME_CHANNELS
 
 _CAVEATS: dict[Caveat, str] = {
@@ -24,7 +24,6 @@ _CAVEATS: dict[Caveat, str] = {
     "with `anchors=[({:.0f}, {:.0f})]`",
     "unsteady": "no one offset and drift fit throughout, as after lost packets. Drop `rigid`, or use sync.",
 }
-LISTED_JUMPS = 6
 SHOWN_STEPS = 0.3  # A shift along an axis is rounded to about this share of a step.
 SHOWN_DRIFT = 2  # Standard deviations. A smaller drift is not told from none.
 
@@ -34,6 +33,7 @@ class WarpedAlignment(Alignment):
     """An alignment by `align` in which the speed wanders."""
 
     method = "align"
+    WIDER_BEYOND = " Beyond them, the spread is wider."
     finding: Finding
     spreads: Array  # some of `y_index_std`, evenly along the matched stretch
 
@@ -139,10 +139,7 @@ class WarpedAlignment(Alignment):
         if not len(confirmed := self.confirmed):
             return []
         partly = confirmed[0, 0] > self.x_range[0] + 1 or confirmed[-1, 1] < self.x_range[1] - 1
-        return [
-            f"Confirmed over rows {spans_in_words(confirmed, 0)} of x."
-            + " Beyond them, the spread is wider." * bool(partly)
-        ]
+        return [f"Confirmed over rows {spans_in_words(confirmed, 0)} of x." + self.WIDER_BEYOND * bool(partly)]
 
     def _lines(self) -> list[str]:
         if caveat := self.finding.caveat:
@@ -185,7 +182,7 @@ class FollowedAlignment(WarpedAlignment):
 
     def _timing_lines(self) -> list[str]:
         step, lines = self.y_recording.step, []
-        for at, lost in (self.finding.jumps or ())[:LISTED_JUMPS]:
+        for at, lost in (self.finding.jumps or ())[:LISTED]:
             size = f"{abs(lost) * step:.{self._decimals}f} s" if step else f"{abs(lost):,.0f} of y's samples"
             row = self.y_recording.rows_of(np.array(at))
             lines.append(f"Near row {row:,.0f} of y, {'y' if lost > 0 else 'x'} lost {size}.")
@@ -257,7 +254,7 @@ class SteadyAlignment(WarpedAlignment):
 
 
 def alignment_of(x: Recording, y: Recording, answer: Answer) -> WarpedAlignment:
-    course, finding = answer
+    course, finding = answer.course, answer.finding
     parts = x, y, course, finding, course.spreads() * (len(y) - 1) / max(y.length - 1, 1)
     if finding.rigid and finding.relation:
         x_times, y_times = course.curve

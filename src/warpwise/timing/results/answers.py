@@ -4,16 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warpwise.core.arrays import evenly, standardised
+from warpwise.core.arrays import evenly, merged, standardised
 from warpwise.core.types import Array
 from warpwise.timing.clocks.link import Link
 from warpwise.timing.clocks.pair import Pair
 from warpwise.timing.clocks.scan import Line
-from warpwise.timing.results.course import ClockCourse, CurvedCourse, WarpCourse
+from warpwise.timing.results.course import ClockCourse, CurvedCourse, PassageCourse, WarpCourse
 from warpwise.timing.results.finding import Caveat, Finding
 from warpwise.timing.warps.explain import JudgedWarp
 from warpwise.timing.warps.priors import Prior
 from warpwise.timing.warps.proposal import SAME_CHANNELS, Timing
+from warpwise.timing.warps.splice import Splice
 from warpwise.timing.warps.warp import SLOPES_IN_A_RECORDING, drift_variance
 
 STRAIGHT = 0.5  # Samples of the slower series. A smaller wander leaves two clocks steady.
@@ -25,6 +26,7 @@ LOOSE_WORDS = "their details and activity envelopes correlate"
 class Answer(NamedTuple):
     course: CurvedCourse
     finding: Finding
+    passages: tuple[CurvedCourse, ...] = ()  # If there are any, they replace the course.
 
 
 def by_clocks(pair: Pair, link: Link, dated: Line | None, straight: bool) -> Answer:
@@ -89,6 +91,21 @@ def by_warp(found: JudgedWarp, timing: Timing, last: Array) -> Answer:
         delay=float(proposal.delay * steps[1]),
     )
     return Answer(WarpCourse(timing, last), finding)
+
+
+def by_passages(spliced: Answer, splice: Splice, steps: Array, last: Array) -> Answer:
+    """From the answer for the spliced series, whose samples are these steps of the recordings."""
+    boxes, shifts, finding = splice.boxes * steps, splice.shifts * steps, spliced.finding
+    boxes = (boxes + np.outer([-0.5, 0.5], steps - 1)).clip(0, last)
+    passages = tuple(PassageCourse(spliced.course, box, shift, last) for box, shift in zip(boxes, shifts))
+
+    def in_each(spans: Array) -> Array:
+        moved = np.vstack([(spans + shift[0]).clip(*box[:, 0]) for box, shift in zip(boxes, shifts)])
+        return moved[moved[:, 1] > moved[:, 0]]
+
+    weakest = max(in_each(np.array([finding.weakest])), key=np.ptp, default=None)
+    finding = finding._replace(confirmed=merged([in_each(finding.confirmed)]), weakest=weakest)
+    return Answer(spliced.course, finding, passages)
 
 
 def _anywhere(prior: Prior) -> float:

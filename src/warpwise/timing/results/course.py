@@ -22,6 +22,7 @@ class CurvedCourse(Course):
     def __init__(self, curve: Array, last: Array, open_ends: bool) -> None:
         """The curve is (2, points), rising, and goes on past the last samples of x and of y."""
         self.curve, self.last, self.open_ends = curve, last, open_ends
+        self.box = np.array([np.zeros(2), last])  # the first and the last samples that it may match
 
     @abstractmethod
     def _std(self, side: int, samples: Array, index: Array) -> Array: ...
@@ -34,7 +35,8 @@ class CurvedCourse(Course):
     def at(self, side: int, samples: Array) -> Partners:
         index, last = np.interp(samples, self.curve[side], self.curve[1 - side]), self.last[1 - side]
         if self.open_ends:
-            index[(index < -0.5) | (index > last + 0.5)] = np.nan
+            for times, (first, final) in zip((samples, index), self.box.T[[side, 1 - side]]):
+                index[(times < first - 0.5) | (times > final + 0.5)] = np.nan
         else:
             index[[0, -1]] = 0, last
         return Partners(np.clip(index, 0, last), np.minimum(self._std(side, samples, index), last / 2))
@@ -51,10 +53,10 @@ class CurvedCourse(Course):
     def knots(self) -> Array:
         """From where the later series starts to where the earlier one stops."""
         along = self.curve.sum(0)
-        first = max(float(np.interp(0, times, along)) for times in self.curve)
-        final = max(first, min(float(np.interp(end, times, along)) for end, times in zip(self.last, self.curve)))
+        first = max(float(np.interp(start, times, along)) for start, times in zip(self.box[0], self.curve))
+        final = max(first, min(float(np.interp(end, times, along)) for end, times in zip(self.box[1], self.curve)))
         inside = np.r_[first, along[(along > first) & (along < final)], final]
-        return np.clip([np.interp(inside, along, times) for times in self.curve], 0, self.last[:, None])
+        return np.clip([np.interp(inside, along, times) for times in self.curve], *self.box[:, :, None])
 
     @property
     def ends(self) -> Array:
@@ -88,6 +90,17 @@ class WarpCourse(CurvedCourse):
         return np.max(
             [np.abs(np.interp(samples, curve[side], curve[1 - side]) - index) for curve in self.sides], axis=0
         )
+
+
+class PassageCourse(CurvedCourse):
+    """One passage of a course through spliced series, moved back to where the recordings have it."""
+
+    def __init__(self, spliced: CurvedCourse, box: Array, shift: Array, last: Array) -> None:
+        super().__init__(spliced.curve + shift[:, None], last, True)
+        self.spliced, self.box, self.shift = spliced, box, shift
+
+    def _std(self, side: int, samples: Array, index: Array) -> Array:
+        return self.spliced._std(side, samples - self.shift[side], index - self.shift[1 - side])
 
 
 def _carried_on(points: Array, last: Array) -> Array:

@@ -20,7 +20,7 @@ from warpwise.timing.results.loops import Edge, reconciled
 MOST_LINKS = 3  # of each device to those that are placed before it
 LEAST_OVERLAP = 1 / 5  # of the shorter of two placed devices, for a further link between them to be worth a search
 BESIDE_AN_ANCHOR = 1.0  # Seconds. The signals may have a delay of their own, which an exact anchor takes out.
-CRYSTAL = min(DRIFTS)
+CRYSTAL_STD = min(DRIFTS)
 PASSED_ON = 0.5  # Of a jump. One that shows less on the first clock was the other device's.
 How = Literal["first", "signals", "anchors", "event", "clocks", "contradicted", "nothing"]
 
@@ -207,7 +207,7 @@ class Network:
         drift = float(np.ptp(on_first) / np.ptp(times) - 1) if len(times) > 1 else None
         source, beyond = np.r_[times[0] - self.far, times, times[-1] + self.far], self.far * (1 + (drift or 0))
         near = refined[1] if refined else max(self.max_offset or 0, self.nodes[0].step, node.step) / np.sqrt(3)
-        drift_std = min(np.sqrt(2) * near / np.ptp(times), 1.0) if len(times) > 1 else CRYSTAL
+        drift_std = min(np.sqrt(2) * near / np.ptp(times), 1.0) if len(times) > 1 else CRYSTAL_STD
         std = near + drift_std * np.r_[self.far, np.zeros(len(times)), self.far]
         time_map = TimeMap(source, np.r_[on_first[0] - beyond, on_first, on_first[-1] + beyond], std)
         found = Placement("anchors", time_map, drift=drift, drift_std=None if drift is None else float(drift_std))

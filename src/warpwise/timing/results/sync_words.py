@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from warpwise.timing.results.words import dates_warning, decimals_for, spans_in_words
+from warpwise.timing.results.words import LISTED, dates_warning, decimals_for, spans_in_words
 
 if TYPE_CHECKING:
     from warpwise.timing.results.synchronisation import Synchronisation
 
 # From a recording's number, a time on the first clock, and the same time on that recording's.
 AnchorSpelling = Callable[[int, float, float], str]
-LISTED_JUMPS = 6
 SHOWN_WANDER = 2.0  # standard deviations of the offset
 _UNRELIABLE = {
     "nothing": "NOT PLACED: no relation to the others was found that a recording of another session would not fit as "
@@ -66,13 +65,13 @@ def _placed(found: Synchronisation, k: int) -> list[str]:
         pace = f"{abs(1e6 * placement.drift):,.0f} ± {max(1e6 * placement.drift_std, 1):,.0f} ppm"
         headline += f", and its clock runs {pace} {'slow' if placement.drift > 0 else 'fast'}"
     lines = [f"{headline}."]
-    for jump in found.jumps[k][:LISTED_JUMPS]:
+    for jump in found.jumps[k][:LISTED]:
         what = "it lost" if jump.size > 0 else "its clock was set forward, or the other lost,"
         lines.append(
             f"Between its {jump.earliest:,.2f} and {jump.latest:,.2f} s {what} {abs(jump.size):.{decimals}f} s."
         )
-    if len(placement.jumps) > LISTED_JUMPS:
-        lines.append(f"It has {len(placement.jumps) - LISTED_JUMPS:,} more jumps.")
+    if len(placement.jumps) > LISTED:
+        lines.append(f"It has {len(placement.jumps) - LISTED:,} more jumps.")
     if (link := placement.link) is None or placement.through is None:
         off = placement.overruled
         check = "" if off is None else f" CHECK THEM: the signals put it {off:+,.3f} s from there."

@@ -4,7 +4,7 @@ import numpy as np
 
 from warpwise.core.types import Array
 
-LISTED = 4  # spans or jumps
+LISTED = 6  # spans or jumps
 DATES_DISAGREE = 60.0  # Seconds. A clock that was set by hand may be off by less.
 UNITS = (86400, "days"), (3600, "hours"), (60, "minutes")
 

@@ -9,9 +9,6 @@ from warpwise.timing.warps.problem import Problem
 from warpwise.timing.warps.warp import Warp
 
 EVIDENCE_ERROR = 0.04  # Of its size. Large evidence is not exact to the nat, so it is tempered.
-STD_INFLATION = (
-    10  # Nats. The spread grows by this over the evidence: the weaker a relation, the more of its fit is luck.
-)
 # How far a relation may shift every time alike, in time scales:
 LOOSE_SLACK = 1 / 2  # for each share of the variance that it leaves unexplained
 CONTEXT_SLACK = 1 / 7  # if it uses lagged features
@@ -29,7 +26,7 @@ def averaged(problem: Problem, finalists: list[Candidate]) -> Warp:
     variances = np.square([candidate.warp.std_at(s) for candidate in finalists])
     variances += np.square(np.outer(shifts, problem.prior.freedom(s, problem.scale)))
     std = np.sqrt(np.average(variances + np.square(offsets - mean), 0, weights))
-    return Warp(s, mean, (1 + STD_INFLATION / best.evidence) * std)
+    return Warp(s, mean, std)
 
 
 def _weights(finalists: list[Candidate], near: Array) -> Array:

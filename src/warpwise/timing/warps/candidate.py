@@ -13,8 +13,7 @@ from warpwise.timing.warps.warp import SLOPES_IN_A_RECORDING, USUAL_SLOPE, Warp
 ROUGHNESS_SCALE = 20  # nats of roughness, over which the share of the evidence that counts falls by a factor of e
 LEAST_LINEAR_SHARE = 0.6  # A linear relation can gain little from a wiggle.
 USUAL_KNOTS = 32
-CLOSEST_KNOTS, FURTHEST_KNOTS = 4, 5  # the first spacing: at least these samples, and at most these time scales
-FIRST_BLUR = 1 / 10  # the standard deviation of a start, in time scales of the faster series
+CLOSEST_KNOTS, FURTHEST_KNOTS = 4, 5  # their spacing: at least these samples, and at most these time scales
 LOOSEST_TURNS = 0.5  # Of the slope's variance. Knots any freer would be independent.
 
 
@@ -53,11 +52,9 @@ class Candidate(NamedTuple):
         return min(evidence, share * evidence)
 
 
-def started(problem: Problem, model: Model, warp: Warp, spacing: float | None = None) -> Candidate:
-    spacing = spacing or float(min(max(problem.length / USUAL_KNOTS, CLOSEST_KNOTS), FURTHEST_KNOTS * problem.scale))
-    warp = problem.prior.nearest(warp)
-    blurred = warp._replace(std=np.full(len(warp.s), problem.detail * FIRST_BLUR))
-    return Candidate(model, blurred, spacing, spread_for(SLOPES_IN_A_RECORDING, spacing, problem))
+def started(problem: Problem, model: Model, warp: Warp) -> Candidate:
+    spacing = float(min(max(problem.length / USUAL_KNOTS, CLOSEST_KNOTS), FURTHEST_KNOTS * problem.scale))
+    return Candidate(model, problem.prior.nearest(warp), spacing, spread_for(SLOPES_IN_A_RECORDING, spacing, problem))
 
 
 def spread_for(slopes: float, spacing: float, problem: Problem) -> float:

@@ -1,11 +1,12 @@
 """The best warp between two series: by the same channels, which leave little to learn, or by a learned relation."""
 
+from enum import IntEnum
 from typing import NamedTuple
 
-import numpy as np
-
 from warpwise.core.gaps import Observed
+from warpwise.features.descriptions import CHANNELS
 from warpwise.timing.judge.verdict import BEYOND_DOUBT, MIN_EVIDENCE, RIVAL_WEIGHT, Judgement
+from warpwise.timing.warps.identity import in_one_unit
 from warpwise.timing.warps.learned import learned_near, learned_relation
 from warpwise.timing.warps.proposal import WarpProposal
 from warpwise.timing.warps.request import Map, Request
@@ -18,10 +19,19 @@ LOOK_ALIKE_FACTOR = 2.8  # and their merit counts this many times.
 CLEARLY_SAME, CLOSE = 1.75, 0.8
 
 
+class Kinship(IntEnum):
+    """What the recordings say of each other, apart from their signals."""
+
+    UNKNOWN = 0
+    NAMED_ALIKE = 1
+    TAKES = 2  # Both are sound, or music, so no relation need be learned.
+
+
 class JudgedWarp(NamedTuple):
     proposal: WarpProposal
     judgement: Judgement
     look_alike: bool = False
+    akin: bool = False  # whether it pairs the same channels, of what seem to be like sensors
 
     @property
     def plainly_related(self) -> bool:
@@ -38,28 +48,38 @@ class JudgedWarp(NamedTuple):
         return evidence > 0 or merit - shortfall > BEYOND_DOUBT or self.look_alike
 
 
-def best_warp(x: Observed, y: Observed, request: Request, run: Map, takes: bool = False) -> JudgedWarp:
-    """With `takes`, the channels are known to be of one kind."""
+def best_warp(x: Observed, y: Observed, request: Request, run: Map, kinship: Kinship) -> JudgedWarp:
     found = []
     if x.values.shape[1] == y.values.shape[1]:
         same = same_channels(x, y, request, run)
-        look_alike = mismatch(x.values, y.values, same.timing) < LOOK_ALIKE
-        found.append(JudgedWarp(same, same.judged(request.pinned), look_alike))
-        plain = found[0].judgement.evidence > BEYOND_DOUBT and same.strength > CLOSE
-        if takes or (plain and same.merit > CLEARLY_SAME * learned_near(x, y, same.timing, run)):
+        apart = mismatch(x.values, y.values, same.timing)
+        akin = bool(kinship) or apart < LOOK_ALIKE or in_one_unit(x.values, y.values)
+        found.append(
+            JudgedWarp(same, same.judged(request.pinned, kinship is Kinship.NAMED_ALIKE), apart < LOOK_ALIKE, akin)
+        )
+        judgement = found[0].judgement
+        if kinship is Kinship.TAKES or (judgement.reliable and akin and x.values.shape[1] > CHANNELS):
+            return found[0]
+        if (
+            judgement.evidence > BEYOND_DOUBT
+            and same.strength > CLOSE
+            and same.merit > CLEARLY_SAME * learned_near(x, y, same.timing, run)
+        ):
             return found[0]
     learned = learned_relation(x, y, request, run)
     found.append(JudgedWarp(learned, learned.judged(request.pinned)))
+    best = _best(*found) if len(found) > 1 else found[0]
+    ambiguous = not best.judgement.reliable and any(one.judgement.ambiguous for one in found)
+    return best._replace(judgement=best.judgement._replace(ambiguous=ambiguous))
+
+
+def _best(same: JudgedWarp, learned: JudgedWarp) -> JudgedWarp:
+    if same.look_alike:  # A linear relation then says no more, and follows pauses less well.
+        closer = learned.proposal.merit > max(LOOK_ALIKE_FACTOR * same.proposal.merit, BEYOND_DOUBT)
+        return learned if closer and learned.judgement.reliable and not learned.proposal.linear else same
     # What cannot tell the cycle under a far closer relation cannot be settled by a looser one.
-    if (
-        found[-1].judgement.rivalled
-        and not found[0].look_alike
-        and learned.merit > RIVAL_WEIGHT * found[0].proposal.merit
-    ):
-        return found[-1]
-    return max(found, key=_rank)
-
-
-def _rank(found: JudgedWarp) -> tuple[bool, bool, float]:
-    merit = max(LOOK_ALIKE_FACTOR * found.proposal.merit, BEYOND_DOUBT) if found.look_alike else found.proposal.merit
-    return found.judgement.reliable or found.look_alike, found.better_than_even, float(np.nan_to_num(merit))
+    if learned.judgement.rivalled and learned.proposal.merit > RIVAL_WEIGHT * same.proposal.merit:
+        return learned
+    if same.akin and not same.judgement.reliable and learned.judgement.evidence < max(2 * same.judgement.evidence, 0):
+        return same
+    return max(same, learned, key=lambda one: (one.judgement.reliable, one.better_than_even, one.proposal.merit))

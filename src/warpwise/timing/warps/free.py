@@ -9,6 +9,7 @@ from warpwise.core.arrays import runs
 from warpwise.core.signals import smoothed
 from warpwise.core.types import Array
 from warpwise.kernels import free as kernels
+from warpwise.kernels.route import PAUSED_SHARE
 from warpwise.timing.warps.identity import without_slopes
 from warpwise.timing.warps.posterior import Lattice
 from warpwise.timing.warps.priors import Prior
@@ -25,9 +26,9 @@ SLOPES = 0.45 * GRID + 0.7 * GRID**3  # before tanh
 USUAL_SLOPE = 0.25
 PAUSE_SHARE = 0.3  # of the jumps in speed
 PAUSE_LENGTH = 20  # steps
-PAUSED_SHARE = 0.3  # Of a good pairing's evidence. A pause uses one sample again and again.
 MOST_TURNS = 0.4  # the chance of moving to each neighbouring speed in one step
 
+JUDGED_STEPS = 4000  # from which the roughness is chosen
 LEAST_LOG_LIKELIHOOD = -25  # Below the best cell's. Single precision could not hold less.
 CRAMPED = 1 / 5  # A standard deviation above this share of the cells' width has felt their edge.
 
@@ -67,14 +68,15 @@ def free_posterior(prior: Prior, relation: Relation, near: Warp, roughnesses: Se
     slides = np.diff(centres, prepend=centres[0])
     mean_slope = float(np.diff(near.at(np.percentile(s, [25, 75])))[0] / (np.ptp(s) / 2))
 
-    def forward(roughness: Roughness, kept: int) -> tuple[float, _Chain, Array]:
+    def forward(roughness: Roughness, part: slice, kept: int) -> tuple[float, _Chain, Array]:
         chain = _chain(roughness, mean_slope)
         alpha = np.empty((kept, len(chain.first), len(lattice.shifts)), np.float32)
         alpha[0] = chain.first[:, None]
-        return kernels.forward(likelihoods, slides, *chain[:3], alpha), chain, alpha
+        return kernels.forward(likelihoods[part], slides[part], *chain[:3], alpha), chain, alpha
 
-    roughness = roughnesses[0] if len(roughnesses) == 1 else max(roughnesses, key=lambda tried: forward(tried, 2)[0])
-    total, chain, alpha = forward(roughness, len(s))
+    middle = slice(max(len(s) - JUDGED_STEPS, 0) // 2, (len(s) + JUDGED_STEPS) // 2)
+    roughness = max(roughnesses, key=lambda tried: forward(tried, middle, 2)[0] if len(roughnesses) > 1 else 0)
+    total, chain, alpha = forward(roughness, slice(None), len(s))
     cells = kernels.marginals(likelihoods, slides, *chain[:3], alpha)
     cells /= cells.sum(1, keepdims=True)
     mean = cells @ lattice.shifts

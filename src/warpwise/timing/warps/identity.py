@@ -10,27 +10,28 @@ import numpy as np
 
 from warpwise.core.arrays import sample_at, standardised
 from warpwise.core.gaps import Observed
-from warpwise.core.signals import MIXING_POINTS, NOT_ZERO, TINY, smoothed, time_scale
+from warpwise.core.signals import MIXING_POINTS, MOST_CHANNELS, NOT_ZERO, TINY, smoothed, time_scale
 from warpwise.core.types import Array
 from warpwise.features.views import denoised_alike
-from warpwise.timing.warps.relation import BLOCKS, WINDOW_SCALES, WINDOW_SHARE, Relation, effective_shares, seen_along
+from warpwise.timing.warps.relation import BLOCKS, WINDOW_SHARE, Relation, effective_shares, seen_along
+from warpwise.timing.warps.route import STRAY
 from warpwise.timing.warps.warp import Warp
 
-MOST_CHANNELS = 24  # More are mixed down to these, in the same way for both series.
-# A channel is compressed beyond twice this percentile of its size, so that small peaks count beside large ones,
+MANY_CHANNELS, KEPT_VARIANCE = 128, 0.97  # More are mixed down to the fewest that hold this share, alike for both.
+# Each of a few is compressed beyond twice this percentile of its size, so that small peaks count beside large ones,
 KNEE_PERCENT = 80
 LEAST_KNEE = 0.05  # or beyond this many standard deviations, if that is more.
 PEAKY = 0.5  # Standard deviations. Under a lower knee the peaks are flattened, so the channel is also kept whole.
+ALIKE_SPREAD, ALIKE_LEVEL = 2.0, 1.0  # Channels are in one unit if within this factor, and this many deviations.
 SLOPE_WIDTH = 1 / 8  # time scales
 SLOPE_SIZE = 0.5  # of the values' size, before the fit weighs them
 LEAST_SMOOTHING = 0.3  # samples
 
-FAVOUR = 1.25  # The power of its precision that a feature weighs. Features overlap, so the best count for more.
 CLOSEST = 0.99999
 DETAIL_POWER = -0.12  # See the learned relation's, of which this needs less, since its slopes count for themselves.
-STRAY = 0.02  # The share of pairings that are no closer than chance: a wrong note, or a peak that one lacks.
 # The likelihood is (1 + squared distance / width) ** -power, with the width in mean squared residuals.
 WIDTHS, POWERS = (0.03, 0.1, 0.3, 1, 3, 10), (1.5, 2.5, 4, 7, 12)
+WINDOW_SCALES = 100  # the most time scales that chance partners come from
 FITTED_POINTS, PARTNERS = 400, 32
 
 
@@ -40,29 +41,44 @@ class Takes(NamedTuple):
     x: Observed
     y: Observed
     scale: float  # their time scale
+    channels: int  # that were given. Any further values are those of peaky channels, kept whole.
 
 
 def described(x: Observed, y: Observed) -> Takes:
-    """Values and slopes. The series must be on one scale already, at least roughly."""
-    both, knees = _from_baseline(np.r_[x.values, y.values])
-    compressed = np.arcsinh(both / knees)
-    compressed /= compressed.std(0) + TINY
-    if both.shape[1] > MOST_CHANNELS:
-        some = smoothed(compressed, 1.0)[:: len(both) // MIXING_POINTS + 1]
-        both = compressed @ np.linalg.svd(some - some.mean(0), full_matrices=False)[2][:MOST_CHANNELS].T
-    else:
-        both = np.c_[compressed, both[:, knees < PEAKY]]
+    """Values and slopes. Series in one unit keep it, since a pause or a cut changes a series' own mean and spread."""
+    parts = x.values, y.values
+    both = standardised(np.vstack(parts)) if in_one_unit(*parts) else np.vstack([standardised(part) for part in parts])
+    if both.shape[1] > MANY_CHANNELS:
+        both = _mixed_down(both)
+    elif both.shape[1] <= MOST_CHANNELS:
+        both = _compressed(both)
     a, b = denoised_alike(np.split(both, [len(x.values)]), LEAST_SMOOTHING)
     scale = min(max(time_scale(a), time_scale(b)), min(len(a), len(b)) / 4)
     a_slopes, b_slopes = (smoothed(series, max(1, scale * SLOPE_WIDTH), order=1) for series in (a, b))
     size = SLOPE_SIZE * np.sqrt((a.var(0) + b.var(0)).sum() / ((a_slopes.var(0) + b_slopes.var(0)).sum() + TINY))
-    return Takes(x._replace(values=np.c_[a, size * a_slopes]), y._replace(values=np.c_[b, size * b_slopes]), scale)
+    a, b = np.c_[a, size * a_slopes], np.c_[b, size * b_slopes]
+    return Takes(x._replace(values=a), y._replace(values=b), scale, x.values.shape[1])
 
 
-def _from_baseline(series: Array) -> tuple[Array, Array]:
-    """In standard deviations from the median, and each channel's knee."""
-    series = (series - np.median(series, axis=0)) / (series.std(0) + TINY)
-    return series, np.maximum(2 * np.percentile(np.abs(series), KNEE_PERCENT, axis=0), LEAST_KNEE)
+def _compressed(series: Array) -> Array:
+    centred = series - np.median(series, axis=0)
+    knees = np.maximum(2 * np.percentile(np.abs(centred), KNEE_PERCENT, axis=0), LEAST_KNEE)
+    return np.c_[standardised(np.arcsinh(centred / knees)), series[:, knees < PEAKY]]
+
+
+def _mixed_down(series: Array) -> Array:
+    some = smoothed(series, 1.0)[:: len(series) // MIXING_POINTS + 1]
+    _, sizes, axes = np.linalg.svd(some, full_matrices=False)
+    needed = np.searchsorted(np.cumsum(sizes**2), KEPT_VARIANCE * np.sum(sizes**2)) + 1
+    return series @ axes[: max(needed, MOST_CHANNELS)].T
+
+
+def in_one_unit(x: Array, y: Array) -> bool:
+    """Whether most channels have about their namesake's level and spread."""
+    spreads = x.std(0) + NOT_ZERO, y.std(0) + NOT_ZERO
+    alike = np.abs(np.log(spreads[0]) - np.log(spreads[1])) < np.log(ALIKE_SPREAD)
+    alike &= np.abs(x.mean(0) - y.mean(0)) < ALIKE_LEVEL * np.maximum(*spreads)
+    return bool(alike.mean() >= 0.5)
 
 
 def fit_identity(takes: Takes, warp: Warp, span: tuple[float, float]) -> Relation:
@@ -77,12 +93,14 @@ def fit_identity(takes: Takes, warp: Warp, span: tuple[float, float]) -> Relatio
     unexplained = 1 - correlations**2
 
     shares = effective_shares(np.diff(x, axis=0), np.diff(y, axis=0), 1.0, unexplained**DETAIL_POWER)
-    weight = float(np.average(shares, weights=TINY - np.log(unexplained)))
-    precision = (correlations / unexplained) ** FAVOUR * shares + TINY
+    # A channel that is kept whole may owe all its correlation to one peak, and says nothing of the samples between.
+    counted = np.tile(np.arange(len(shares) // 2) < takes.channels, 2)
+    weight = float(np.average(shares, weights=TINY - counted * np.log(unexplained)))
+    precision = correlations / unexplained * shares + TINY
     stretch = np.sqrt(precision / (precision @ np.square(a - b).mean(0) + TINY * precision.sum()))
-    window = min(WINDOW_SCALES[1] * takes.scale, len(s) * WINDOW_SHARE)
+    window = min(WINDOW_SCALES * takes.scale, len(s) * WINDOW_SHARE)
     width, power = _likelihood_shape(a * stretch, b * stretch, min(window, len(a) - 1))
-    u, v = (np.ascontiguousarray(series[None] * stretch / np.sqrt(width)) for series in (x, y))
+    u, v = (np.ascontiguousarray(series[None] * stretch / np.sqrt(width), np.float32) for series in (x, y))
     return Relation(u, v, power, weight, correlations, np.empty(0), window, takes.x.seen, takes.y.seen, STRAY)
 
 
@@ -99,6 +117,13 @@ def without_slopes(relation: Relation) -> Relation:
     """The relation between the values alone, which are the first half of the features."""
     u, v = (np.ascontiguousarray(np.split(series, 2, axis=2)[0]) for series in (relation.u, relation.v))
     return relation._replace(u=u, v=v)
+
+
+def backwards(relation: Relation) -> Relation:
+    """With y played from its end, which turns its slopes over."""
+    values, slopes = np.split(relation.v[:, ::-1], 2, axis=2)
+    seen = None if relation.y_seen is None else relation.y_seen[::-1]
+    return relation._replace(v=np.concatenate([values, -slopes], axis=2), y_seen=seen)
 
 
 def _standardised_along(series: Array, times: Array) -> Array:

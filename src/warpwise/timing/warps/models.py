@@ -7,16 +7,15 @@ class Kind(NamedTuple):
     meaning: str
     instant: bool  # whether it uses one moment only, and so cannot absorb a delay
     # Held-out stretches still flatter a flexible relation, because the warp was fitted to all the data. So each gives
-    # up some nats and some share of its log Bayes factor: the simplest that explains about as much wins.
-    nats: float
+    # up some share of its log Bayes factor: the simplest that explains about as much wins.
     share: float
 
 
 KINDS = {  # by the name of the description in Features
-    "plain": Kind("a linear function of", True, 0, 0),
-    "quadratic": Kind("a non-linear function of", True, 2, 0.08),
-    "context": Kind("a linear function of the values and rates of change of", False, 4, 0.2),
-    "curved_context": Kind("a non-linear function of the values and rates of change of", False, 8, 0.27),
+    "plain": Kind("a linear function of", True, 0),
+    "quadratic": Kind("a non-linear function of", True, 0.08),
+    "context": Kind("a linear function of the values and rates of change of", False, 0.2),
+    "curved_context": Kind("a non-linear function of the values and rates of change of", False, 0.27),
 }
 
 
@@ -31,8 +30,7 @@ class Model(NamedTuple):
         return KINDS[self.kind].instant
 
     def penalised(self, log_bayes_factor: float) -> float:
-        kind = KINDS[self.kind]
-        return log_bayes_factor - kind.share * max(log_bayes_factor, 0) - kind.nats
+        return log_bayes_factor - KINDS[self.kind].share * max(log_bayes_factor, 0)
 
     def described(self, x: str, y: str) -> str:
         return f"{x if self.from_y else y} is {KINDS[self.kind].meaning} {y if self.from_y else x}"

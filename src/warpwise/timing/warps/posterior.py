@@ -10,9 +10,6 @@ from warpwise.timing.warps.priors import Prior
 from warpwise.timing.warps.relation import Relation
 from warpwise.timing.warps.warp import USUAL_SLOPE, Warp
 
-# A rough warp can mimic a relation. It pays this many nats for each time that its speed starts afresh,
-ROUGHNESS = 2.0
-FREE_SPEEDS = 3  # beyond this many.
 JUMPS = 1.0  # sudden changes of speed expected in a recording
 MOST_JUMP_CHANCE = 0.05  # at one knot
 BACKWARDS = 1e-12  # The weight of a slope that runs backwards. At 0, a bad start could leave no warp at all.
@@ -61,9 +58,8 @@ def posterior(
     def forward(spread: float) -> tuple[float, float, Array, Array]:
         transitions = _transitions(prior, knots, reference, lattice, spread)
         alpha, total = kernels.forward(weights, transitions, gates)
-        speeds = (len(knots) - 1) * (spread / USUAL_SLOPE) ** 2 / 2
         total -= prior.log_normaliser(lattice.spacing, lattice.step, spread)
-        return total - ROUGHNESS * max(speeds - FREE_SPEEDS, 0), spread, transitions, alpha
+        return total, spread, transitions, alpha
 
     total, spread, transitions, alpha = max(map(forward, lattice.spreads), key=lambda passed: passed[0])
     cells = kernels.marginals(weights, transitions, gates, alpha)

@@ -18,7 +18,6 @@ OVERLAP_NATS = 16  # what a warp with no overlap at all would pay
 CORNER_DEVIATIONS = 2
 ANCHORS_APART = 0.2  # Of a series. Anchors any closer say little of the overall speed, since each may be a sample off.
 DISTINCT_RATES = 0.3  # The log of a ratio. A search from one rate reaches any that is nearer.
-MENDING_LENGTH = 4  # Times its size: the stretch over which a warp's miss at a pin is made up.
 MEAN_POINTS = 200  # at which the prior's mean is given
 END_MARGIN = 1 / 20  # Of the overlap: the most that it may grow at each end in one pass.
 ENDLESS = 1e18  # samples
@@ -73,16 +72,12 @@ class Prior(ABC):
         return Warp(s, self.base(s), np.sqrt(left * right / (left + right)))
 
     def nearest(self, warp: Warp) -> Warp:
-        """The nearest warp that is allowed. A miss at a pin is made up nearby, and the rest is left as it is."""
+        """The nearest warp that is allowed. A miss at a pin is made up evenly towards the next."""
         if not len(self.pins):
             return warp
         misses = self.pinned.d - warp.at(self.pinned.s)
-        gaps, reach = np.r_[np.inf, np.diff(self.pinned.s), np.inf], MENDING_LENGTH * np.abs(misses) + 1
-        before, after = self.pinned.s - np.minimum(reach, gaps[:-1]), self.pinned.s + np.minimum(reach, gaps[1:])
-        s = self._within_ends(np.unique(np.r_[warp.s, before, self.pinned.s, after]))
-        d = warp.at(s)
-        for miss, *corners in zip(misses, before, self.pinned.s, after):
-            d += np.interp(s, corners, [0, miss, 0])
+        s = self._within_ends(np.union1d(warp.s, self.pinned.s))
+        d = warp.at(s) + np.interp(s, self.pinned.s, misses)
         # No slope is steeper than a pause, so each pin confines the warp to a cone.
         for side in (-1, 0):
             pin = np.clip(np.searchsorted(self.pinned.s, s) + side, 0, len(self.pins) - 1)

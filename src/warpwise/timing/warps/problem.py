@@ -1,7 +1,6 @@
 """Two series on working clocks of about one speed."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -19,7 +18,6 @@ THINNED_TO = 600  # or until the shorter has this many.
 LEAST_SCALE = 4  # Samples. Noise makes a time scale look shorter than any that a warp could follow.
 # A time scale is at most the first share of the shorter series, and its floor at most the second.
 MOST_SCALE_SHARE, LEAST_SCALE_SHARE = 1 / 12, 1 / 16
-DETAIL = 1.3  # time scales of the faster series
 
 
 @dataclass(frozen=True)
@@ -35,11 +33,6 @@ class Problem:
     def scale(self) -> float:
         """The time scale of the slower series."""
         return self.x.scale
-
-    @cached_property
-    def detail(self) -> float:
-        """The time scale of the faster series, which sets how precisely a warp must be known to show a relation."""
-        return min(self.scale, *(DETAIL * time_scale(features.plain) for features in (self.x, self.y)))
 
     @property
     def length(self) -> int:

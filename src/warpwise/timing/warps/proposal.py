@@ -44,8 +44,11 @@ class WarpProposal(NamedTuple):
     log_bayes_factor: float  # against the series being unrelated, with the warp summed out
     share: float  # of that which counts, since a fit to the same data flatters it
     strength: float  # the largest correlation, held out
+    pliant: bool  # whether the relation was learned, or holds between two single channels
+    by_chance: float = 0.0  # the log Bayes factor that its search finds where there is nothing to find
     knot_spacing: float | None = None  # working samples
     delay: float = 0.0  # working samples by which y is behind
+    linear: bool = True  # whether the relation is a linear one between values at one moment
 
     @property
     def merit(self) -> float:
@@ -64,7 +67,7 @@ class WarpProposal(NamedTuple):
         steps = self.timing.steps
         return float(information(self.relate(Warp.through(i / steps[0], j / steps[1])).correlations))
 
-    def judged(self, pinned: bool) -> Judgement:
+    def judged(self, pinned: bool, named_alike: bool = False) -> Judgement:
         """Its places are mean times on the working clocks."""
         relation, step = self.relate(self.fitted), max(self.scale / POINTS_IN_A_SCALE, 1)
         first, last = self.timing.prior.span(self.fitted)
@@ -72,13 +75,15 @@ class WarpProposal(NamedTuple):
             return Judgement(-np.inf)
         every = np.linspace(first, last, round(last - first) + 1)
         price = relation.log_ratios(every, self.fitted.at(every), np.zeros(1)).sum() - self.log_bayes_factor
-        paired = _paired(relation, self.fitted, np.arange(first, last, step), self.scale, self.same_channels)
-        found = judged_warp(paired, self.log_bayes_factor, max(price, 0), self.share, pinned)
+        paired = _paired(relation, self.fitted, np.arange(first, last, step), self)
+        found = judged_warp(
+            paired, self.log_bayes_factor, self.by_chance, max(price, 0), self.share, pinned, named_alike
+        )
         stretches, weakest = (np.minimum(first + step * points, last) for points in (found.stretches, found.weakest))
         return found._replace(stretches=stretches, weakest=weakest)
 
 
-def _paired(relation: Relation, warp: Warp, s: Array, scale: float, with_slopes: bool) -> Paired:
+def _paired(relation: Relation, warp: Warp, s: Array, proposal: WarpProposal) -> Paired:
     """Beyond the overlap, x goes on at its own speed."""
     step, i, j = s[1] - s[0], s + warp.at(s), s - warp.at(s)
     before, after = np.arange(i[0] - step, 0, -step)[::-1], np.arange(i[-1] + step, relation.u.shape[1] - 1, step)
@@ -87,5 +92,16 @@ def _paired(relation: Relation, warp: Warp, s: Array, scale: float, with_slopes:
     u = np.array([sample_at(fold, x_times) for fold in relation.u], np.float32)
     v = np.array([sample_at(fold, j) for fold in relation.v], np.float32)[folds, np.arange(len(s))]
     weights = relation.weight * step * seen_along(relation.x_seen, relation.y_seen, i, j)
-    channels = v.shape[1] // 2 if with_slopes else v.shape[1]
-    return Paired(u, v, folds, len(before), weights, relation.power, scale / step, relation.window / step, channels)
+    scale, channels = proposal.scale, v.shape[1] // 2 if proposal.same_channels else v.shape[1]
+    return Paired(
+        u,
+        v,
+        folds,
+        len(before),
+        weights,
+        relation.power,
+        scale / step,
+        relation.window / step,
+        channels,
+        proposal.pliant,
+    )

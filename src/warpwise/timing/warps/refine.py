@@ -1,4 +1,4 @@
-"""Improving one candidate: its warp, and how freely the warp bends."""
+"""Improving one candidate: its warp, and its spread."""
 
 import numpy as np
 from scipy.ndimage import binary_dilation
@@ -13,9 +13,9 @@ REACH = 7  # cells that one segment may cross
 SPREAD_FACTOR = 1.6  # between the three spreads that one pass compares
 FEWEST_SLOPES = 2  # in a recording, for the stiffest spread
 
-# A wide lattice is coarse, and can mend more. Its step is the least of these shares of the faster series' time scale,
-# the slower one's, and the knots' spacing.
-WIDE_STEP = 1 / 4, 1 / 6, 1 / 10
+# A wide lattice is coarse, and can mend more. Its step is the lesser of these shares of the time scale and of the
+# knots' spacing.
+WIDE_STEP = 1 / 6, 1 / 10
 WIDE_CELLS = 30
 # A fine lattice's step follows the warp's standard deviation, down to this many samples,
 FINEST_STEP = 0.05
@@ -25,7 +25,6 @@ SPARE_CELLS, COVERED_DEVIATIONS, FEWEST_CELLS, MOST_CELLS = 8, 4, 12, 50
 CRAMPED = 1 / 8  # A standard deviation above this share of a lattice's width has felt its edge.
 COARSER, COARSE_SPACING = 3, 30  # the next lattice's step and its least spacing, in steps of the last
 CRAMPED_NEIGHBOURS = 8  # knots either side, which are widened too
-CLOSEST_KNOTS, FEWEST_SEGMENTS = 2, 8  # the bounds of the spacing: in samples, and in parts of the shorter series
 
 
 def refined(problem: Problem, candidate: Candidate, rounds: int = 2, wide: bool = False) -> Candidate:
@@ -48,7 +47,7 @@ def relation_of(problem: Problem, candidate: Candidate) -> Relation:
 def lattice_of(problem: Problem, candidate: Candidate, wide: bool = False) -> Lattice:
     spacing, std, spreads = candidate.spacing, candidate.warp.std, _spreads(problem, candidate)
     if wide:
-        step = min(np.multiply(WIDE_STEP, [problem.detail, problem.scale, spacing]))
+        step = min(np.multiply(WIDE_STEP, [problem.scale, spacing]))
         return Lattice(spacing, step, WIDE_CELLS, REACH, spreads)
     step = float(min(max(np.median(std), FINEST_STEP), COARSEST_TURN * spreads[0] * spacing))
     cells = int(np.clip(SPARE_CELLS + COVERED_DEVIATIONS * std.max() / step, FEWEST_CELLS, MOST_CELLS))
@@ -58,20 +57,6 @@ def lattice_of(problem: Problem, candidate: Candidate, wide: bool = False) -> La
 def _spreads(problem: Problem, candidate: Candidate) -> tuple[float, ...]:
     near = candidate.spread * np.array([1 / SPREAD_FACTOR, 1, SPREAD_FACTOR])
     return tuple(np.unique(np.clip(near, spread_for(FEWEST_SLOPES, candidate.spacing, problem), USUAL_SLOPE)))
-
-
-def at_best_spacing(problem: Problem, start: Candidate) -> Candidate:
-    """Halve or double the knots' spacing while the evidence rises."""
-    best, finest = start, CLOSEST_KNOTS if start.model.instant else problem.scale
-    for factor in (0.5, 2.0):
-        while finest <= best.spacing * factor <= problem.length / FEWEST_SEGMENTS:
-            trial = refined(problem, best._replace(spacing=best.spacing * factor, spread=best.spread * factor**0.5))
-            if trial.evidence <= best.evidence:
-                break
-            best = trial
-        if best is not start:
-            break
-    return best
 
 
 def widened(problem: Problem, candidate: Candidate) -> Candidate:

@@ -9,16 +9,16 @@ import numpy as np
 
 from warpwise.core.cca import cca
 from warpwise.core.gaps import Observed
-from warpwise.core.signals import TINY
+from warpwise.core.signals import TINY, smoothed
 from warpwise.core.types import Array
 from warpwise.kernels import lattice as kernels
+from warpwise.timing.judge.relation import CLOSEST
 from warpwise.timing.warps.warp import Warp
 
 FOLDS = 5
 BLOCKS = 10  # Each fold holds out two blocks of time.
 TAILS = 5.0  # degrees of freedom of the residuals
 RIDGE = 0.05  # for one independent observation
-CLOSEST = 0.9995  # The largest correlation that is believed. Interpolation alone leaves more than this unexplained.
 LEAST_PRECISION = 0.05  # A component that weighs less is dropped, to save time.
 
 # The points that a fit sees.
@@ -61,14 +61,23 @@ class Relation(NamedTuple):
         stride = max(1, len(s) // MOST_LEVELS, min(int(LEVEL_INTERVAL / weight), len(s) // FEWEST_LEVELS))
         some = np.arange(0, len(s), stride)
         i, j = (s + d)[some], (s - d)[some]
-        levels = kernels.chance_levels(self.u, self.v, folds[some], i, j, self.window, self.power) / 2
-        levels += kernels.chance_levels(self.v, self.u, folds[some], j, i, self.window, self.power) / 2
-        levels = np.interp(s, s[some], levels)
-        ratios = kernels.log_ratios(self.u, self.v, folds, s, d, shifts, self.power, levels, weight, self.stray)
+        x_levels = _chance_levels(self.u, self.v, folds[some], i, j, self.window, self.power)
+        y_levels = _chance_levels(self.v, self.u, folds[some], j, i, self.window, self.power)
+        # Noise in them would shift every time, so they are smoothed over one independent observation.
+        x_levels, y_levels = (smoothed(levels, min(1 / self.weight, self.window)) for levels in (x_levels, y_levels))
+        ratios = kernels.log_ratios(
+            self.u, self.v, folds, s, d, shifts, self.power, x_levels, y_levels, weight, self.stray
+        )
         if self.x_seen is not None or self.y_seen is not None:
             offsets = d[:, None] + shifts
             ratios *= seen_along(self.x_seen, self.y_seen, s[:, None] + offsets, s[:, None] - offsets)
         return ratios
+
+
+def _chance_levels(u: Array, v: Array, folds: Array, i: Array, j: Array, window: float, power: float) -> Array:
+    """For every sample of u, from some pairings along a warp. One that resembles everything must not attract it."""
+    levels = kernels.chance_levels(u, v, folds, i, j, window, power)
+    return np.interp(np.arange(u.shape[1]), np.maximum.accumulate(i), levels)
 
 
 def seen_along(x_seen: Array | None, y_seen: Array | None, i: Array, j: Array) -> Array:
