@@ -58,6 +58,12 @@ def test_a_weak_relation_between_bare_arrays_of_one_duration_is_two_clocks(data)
     assert found.reliable and found.rigid and found.offset == pytest.approx(700, abs=2)
 
 
+def test_bare_arrays_at_rates_far_apart_are_two_clocks(data):
+    foot = np.load(data / "devices/foot.npz")
+    found = ww.align(foot["imu"][:6144], foot["markers"][300:3000])
+    assert found.reliable and found.rigid and miss(found, 2.048 * np.arange(300, 3000)) < 2
+
+
 def test_two_walks_at_different_times_are_not_reliable():
     assert not ww.align(three_devices(seed=1)[0].values[:1500:2], three_devices(seed=2)[1].values[:2000:3]).reliable
 

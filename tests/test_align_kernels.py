@@ -3,8 +3,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from warpwise.kernels import beam, free, lattice
+from warpwise.kernels import beam, free, lattice, route
 from warpwise.kernels.powers import log
+from warpwise.timing.warps.route import Pairings
 
 
 def test_the_fast_logarithm_is_accurate():
@@ -89,3 +90,30 @@ def test_a_step_of_the_beam_is_a_step_of_ridge_regression(rng):
     assert beam.extend(target, whitener, *state, places, places, np.zeros(1), turns, np.zeros(8), 5.0, 1.0, *room) == 1
     plain = seen @ seen - seen.sum() ** 2 / 6
     assert scores[0, 0] == pytest.approx(-0.5 + 2.5 * np.log((plain + 3) / (errors + 3)))
+
+
+def plain_route_total(scores, rows, columns, side, free, skip, back):
+    totals = {}
+    for (r, c), score in np.ndenumerate(scores):
+        alone = min(score, route.PAUSED_SHARE * score) / 2 - side
+        ways = [totals.get((r - 1, c - 1), -np.inf) + score]
+        ways += [
+            totals.get((r - 1, c), -np.inf) + rows[r] * alone,
+            totals.get((r, c - 1), -np.inf) + columns[c] * alone,
+        ]
+        ways += [total - skip + score for (i, j), total in totals.items() if i < r and (back or j < c)]
+        totals[r, c] = max(ways + [score] * (r * c == 0 and (free or r + c == 0)))
+    n, m = scores.shape
+    return max(total for (r, c), total in totals.items() if (r == n - 1) + (c == m - 1) >= 2 - free)
+
+
+@pytest.mark.parametrize("free", [False, True])
+@pytest.mark.parametrize(("skip", "back"), [(1e9, False), (1.5, False), (1.5, True)])
+def test_the_best_route_equals_the_plain_recurrence(free, skip, back, rng):
+    for _ in range(20):
+        scores = rng.normal(0.3, 1.5, rng.integers(2, 12, 2)).astype(np.float32)
+        weights = tuple(rng.random(length) for length in scores.shape)
+        pairings = Pairings(scores, weights, (), np.ones(2))
+        pieces = pairings.pieces(free, 0.4, skip, back)
+        total = sum(pairings.gains(piece, 0.4).sum() for piece in pieces) - skip * (len(pieces) - 1)
+        assert total == pytest.approx(plain_route_total(scores, *weights, 0.4, free, skip, back), abs=1e-4)

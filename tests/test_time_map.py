@@ -56,3 +56,29 @@ def test_version_1_opens_and_damage_is_named(tmp_path):
             TimeMap.load(tmp_path / "a")
     with pytest.raises(ww.WarpwiseError, match="backwards"):
         TimeMap([0, 1], [1, 0])
+
+
+def test_pieces_may_leave_holes_overlap_and_step_back(tmp_path):
+    edited = TimeMap.of_pieces(
+        [TimeMap([0, 10], [0, 10], 0.1), TimeMap([10, 20], [5, 15], 0.2), TimeMap([30, 40], [20, 30])]
+    )
+    assert edited([4, 12, 25, 35]) == pytest.approx([4, 7, np.nan, 25], nan_ok=True)
+    assert edited.inverse()([7, 12, 17]) == pytest.approx([7, 17, np.nan], nan_ok=True)
+    assert edited.inverse().std_at([7, 12, 17]) == pytest.approx([0.1, 0.2, np.nan], nan_ok=True)
+    doubled = edited.then(TimeMap([0, 12], [0, 24]))
+    assert len(doubled.pieces) == 2 and doubled([4, 12, 19]) == pytest.approx([8, 14, np.nan], nan_ok=True)
+    assert edited.carry(np.arange(41.0), np.arange(41), [7, 17, 22]) == pytest.approx([7, np.nan, 32], nan_ok=True)
+    edited.save(tmp_path / "a.json")
+    again = TimeMap.load(tmp_path / "a.json")
+    assert again.breaks.tolist() == [2, 4] and again.target.tolist() == edited.target.tolist()
+    assert "3 pieces" in repr(again)
+
+
+def test_version_2_opens():
+    assert TimeMap.load(Path(__file__).parent / "time_maps/version2.json")([5, 15]).tolist() == [8, 13]
+
+
+@pytest.mark.parametrize("breaks", [[0], [4], [1.5], [2, 2], 2])
+def test_breaks_must_be_knots(breaks):
+    with pytest.raises(ww.WarpwiseError, match="breaks"):
+        TimeMap([0, 1, 2, 3], [0, 1, 2, 3], breaks=breaks)

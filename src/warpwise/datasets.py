@@ -114,6 +114,28 @@ def camera_and_wrist(*, seed: Seed = 0) -> Pair:
     return Pair(position, felt + rng.normal(0, 0.06, felt.shape), clock * 599)
 
 
+def two_performances(*, seed: Seed = 0) -> Pair:
+    """Make the twelve pitch classes of a tune, 20 times a second. The second player repeats a passage and cuts another.
+
+    Parameters
+    ----------
+    seed : int or numpy.random.Generator
+
+    Returns
+    -------
+    Pair
+        `x` and `y`, with the true `x_index`. It steps back at the repeat, so the pair has no one `path`.
+    """
+    rng = np.random.default_rng(seed)
+    chords, lengths = rng.random((120, 12)) ** 4, rng.integers(6, 15, 120)
+    x, order = np.repeat(chords, lengths, 0), np.r_[0:50, 25:80, 100:120]
+    played = np.rint(lengths[order] * np.exp(rng.normal(0.05, 0.15, len(order)))).astype(int)
+    starts = np.cumsum(lengths) - lengths
+    x_index = np.concatenate([starts[k] + (np.arange(n) + 0.5) * lengths[k] / n - 0.5 for k, n in zip(order, played)])
+    y = np.repeat(chords[order], played, 0)
+    return Pair(x + 0.1 * rng.random(x.shape), y + 0.1 * rng.random(y.shape), x_index)
+
+
 def _walk(rng: np.random.Generator) -> CubicSpline:
     """The heel's pitch in degrees, over 70 seconds of strides that vary a little."""
     seconds = 70

@@ -25,6 +25,7 @@ def demo(
     folder = _new_folder(folder)
     _one_walk(folder)
     _align(folder)
+    _edited(folder)
     _separate(folder)
     _compare(folder)
     _find(folder)
@@ -98,6 +99,24 @@ def _align(folder: Path) -> None:
         plot,
     )
     align(str(camera), str(wrist), out=out, plot=plot)
+
+
+def _edited(folder: Path) -> None:
+    import numpy as np
+
+    from warpwise.core.notes import PITCH_CLASSES
+    from warpwise.core.writing import write_all
+    from warpwise.datasets import two_performances
+    from warpwise.io.export import table_writer
+
+    first, second, plot = (folder / name for name in ("take1.csv", "take2.csv", "edited.png"))
+    tables = [
+        {"time [s]": np.arange(len(take)) / 20, **dict(zip(PITCH_CLASSES, take.T.round(3)))}
+        for take in two_performances()[:2]
+    ]
+    write_all({file: table_writer(table) for file, table in zip((first, second), tables)})
+    _show("Two performances of a tune, the second with a repeat and a cut:", "align", first, second, "--plot", plot)
+    align(str(first), str(second), plot=plot)
 
 
 def _separate(folder: Path) -> None:

@@ -13,14 +13,10 @@ CHANNELS = 8  # principal components kept of a series
 FEATURES = 28  # and of a richer description of it
 MULTIPLIED = 4  # Leading components whose products are taken. More would crowd out the components themselves.
 
-# Widths of smoothing, in time scales. Each is as wide as it can be without taking the signal with the noise.
-SMOOTH_WIDTH = 1 / 3
-CURVATURE_WIDTH = 1 / 4  # on top of the slopes' own
+SMOOTH_WIDTH = 1 / 3  # Time scales. It is as wide as it can be without taking the signal with the noise.
 
 KERNELS = 40
 KERNEL_WIDTH = 0.7  # standard deviations of the points
-KMEANS_POINTS, KMEANS_ROUNDS = 1500, 4  # The centres need only be spread about, so a rough fit does.
-KERNEL_FLOOR = 0.05  # Components weaker than this share of the strongest are not brought up to its size.
 
 
 class Features:
@@ -50,7 +46,7 @@ class Features:
     @cached_property
     def context(self) -> Array:
         """The channels with their first and second derivatives."""
-        curvatures = smoothed(self.slopes, max(self.scale * CURVATURE_WIDTH, 1), order=1)
+        curvatures = smoothed(self.slopes, max(self.scale * SMOOTH_WIDTH, 1), order=1)
         return _joined(self.plain, self.slopes, curvatures)
 
     @cached_property
@@ -68,15 +64,11 @@ class Features:
 
 
 def _kernel_features(points: Array) -> Array:
-    """Gaussian kernels about centres that k-means spreads over the points."""
-    some = points[:: len(points) // KMEANS_POINTS + 1]
-    centres = some[np.linspace(0, len(some) - 1, min(KERNELS, len(some))).astype(int)]
-    for _ in range(KMEANS_ROUNDS):
-        members = np.eye(len(centres))[cdist(some, centres, "sqeuclidean").argmin(1)]
-        centres = (members.T @ some + centres) / (members.sum(0) + 1)[:, None]
+    """Gaussian kernels about points that are evenly spread in time."""
+    centres = points[np.linspace(0, len(points) - 1, min(KERNELS, len(points))).astype(int)]
     variance = KERNEL_WIDTH**2 * points.var(0).sum()
     kernels = np.exp(-cdist(points, centres, "sqeuclidean") / (2 * variance + NOT_ZERO))
-    return evened(principal(kernels, FEATURES), KERNEL_FLOOR)
+    return evened(principal(kernels, FEATURES))
 
 
 def _joined(*parts: Array) -> Array:

@@ -23,7 +23,7 @@ def may_be_pitches(values: Array, missing: Array) -> bool:
 
 
 def at_one_loudness(values: Array) -> Array:
-    loudness = np.sqrt(np.nansum(np.square(values / (np.nanmax(values) + NOT_ZERO)), axis=1, keepdims=True))
+    loudness = np.sqrt(np.nansum(np.square(values), axis=1, keepdims=True))
     return values / (loudness + SILENT * loudness.mean() + NOT_ZERO)
 
 

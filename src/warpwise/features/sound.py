@@ -9,7 +9,7 @@ from warpwise.core.parallel import Runner, blocks_of
 from warpwise.core.recording import Recording
 from warpwise.core.signals import NOT_ZERO, time_scale
 from warpwise.core.types import Array
-from warpwise.features.pitch import is_score
+from warpwise.features.pitch import OCTAVE, at_one_loudness, is_score
 
 LEAST_RATE, MOST_CHANNELS, SHORTEST = 7000, 8, 0.5  # Hz, channels and seconds of what may be sound
 BUZZING = 2e-3  # Seconds. A time scale this short is a wave's, from about 80 Hz up.
@@ -19,6 +19,7 @@ HOP, BRIEF_HOP, WINDOW_HOPS = 0.02, 0.01, 3.2  # seconds between frames, and the
 LOWEST, HIGHEST = hertz_of("E2"), 5000.0  # Hz
 NARROW, BROAD = 12, 2  # bands in an octave: for notes, and for the sounds of speech at any pitch
 QUIET = 0.03  # Of the loud bands' size. Below it lies the room's noise, which the logarithm must not bring up.
+CHROMA_COPIES = 3  # So many weigh about as much as the bands. Chroma is the same for voices an octave apart.
 HARMONICS = 6  # of a score's notes
 FRAMES_A_JOB = 2000
 
@@ -33,12 +34,12 @@ def is_sound(recording: Recording) -> bool:
 
 
 def frames_of(recording: Recording, sounds: list[Recording], runner: Runner) -> tuple[Array, Array]:
-    """Log spectra with their rises, on a hop and bands that suit all of some sounds, and which of them are missing.
+    """Log spectra, chroma and their rises, on a hop and bands that suit some sounds, and which are missing.
 
     The recording is one of those, or a score. The first frame is centred on its first sample, and the last on the last.
     """
     assert recording.step
-    hop = BRIEF_HOP if max(sound.duration for sound in sounds) < BRIEF else HOP
+    hop = BRIEF_HOP if _brief(sounds) else HOP
     count = round(recording.length * recording.step / hop) + 1
     middles = np.linspace(0, recording.length - 1, count).round().astype(np.int64)
     if is_score(recording):
@@ -46,14 +47,27 @@ def frames_of(recording: Recording, sounds: list[Recording], runner: Runner) -> 
     else:
         sizes = _heard(recording, middles, round(WINDOW_HOPS * hop / recording.step), _highest(sounds), runner)
     levels = np.log1p(sizes / (QUIET * np.nanpercentile(sizes[:: len(sizes) // JUDGED * 100 + 1], 95) + NOT_ZERO))
+    narrow = semitones(sounds)[0]
+    chroma = at_one_loudness(levels[:, narrow] @ np.eye(OCTAVE)[np.arange(narrow.stop) % OCTAVE])
+    levels = np.hstack([levels, *[chroma] * _copies(sounds)])
     features = np.c_[levels, np.maximum(np.diff(levels, axis=0, prepend=levels[:1]), 0)]
     return features, np.isnan(features) | recording.missing[middles].any(1, keepdims=True)
 
 
 def semitones(sounds: list[Recording]) -> list[slice]:
-    """The runs of a frame's features that rise by a semitone each: the narrow bands, and their rises."""
+    """The runs of a frame's features that rise by a semitone each: the narrow bands, chroma, and their rises."""
     narrow, broad = (len(_centres(_highest(sounds), count)) for count in (NARROW, BROAD))
-    return [slice(narrow), slice(narrow + broad, 2 * narrow + broad)]
+    levels = [(0, narrow), *((narrow + broad + OCTAVE * k, OCTAVE) for k in range(_copies(sounds)))]
+    rises = narrow + broad + OCTAVE * _copies(sounds)
+    return [slice(shift + start, shift + start + count) for shift in (0, rises) for start, count in levels]
+
+
+def _brief(sounds: list[Recording]) -> bool:
+    return max(sound.duration for sound in sounds) < BRIEF
+
+
+def _copies(sounds: list[Recording]) -> int:
+    return 0 if _brief(sounds) else CHROMA_COPIES
 
 
 def _highest(sounds: list[Recording]) -> float:

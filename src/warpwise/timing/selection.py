@@ -47,13 +47,13 @@ class Selection:
         if clocks and (self.rigid or self._summed_up(*clocks, clocks[1].overlap).leave_no_room):
             return by_clocks(*clocks, self.dated, bool(self.rigid))
         warping = Warping.of(self.recordings, [self.x, self.y], self.request, self.run)
-        edited = warping.with_edits() if self.request.edits else warping
-        if edited.splice and not (clocks and self._summed_up(*clocks, clocks[1].overlap).throughout):
-            return by_passages(
-                by_warp(edited.warp, edited.timing(), edited.last), edited.splice, edited.steps, self.last
-            )
-        warp = warping.warp
-        if clocks and not self._displaces(warp, *clocks):
+        warp, edited = warping.warp, warping.with_edits() if self.request.edits else warping
+        if clocks and self._displaces(warp, *clocks):
+            clocks = None
+        if edited.splice and not (clocks and self._summed_up(*clocks, clocks[1].overlap).certain):
+            spliced = by_warp(edited.warp, edited.timing(), edited.last)
+            return by_passages(spliced, edited.splice, edited.steps, self.last)
+        if clocks:
             return by_clocks(*clocks, self.dated, False)
         if not (warp.better_than_even or (warp.akin and not self.rigid)) or (
             self._stated and not warp.judgement.reliable

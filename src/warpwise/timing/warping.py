@@ -11,7 +11,7 @@ from warpwise.core.recording import Recording
 from warpwise.core.types import Array
 from warpwise.features import pitch, sound
 from warpwise.features.prepared import Prepared
-from warpwise.timing.judge.warps import EDIT_PRICE, with_edits_paid
+from warpwise.timing.judge.warps import with_edits_paid
 from warpwise.timing.warps import pieces
 from warpwise.timing.warps.edits import shared_passages
 from warpwise.timing.warps.explain import JudgedWarp, Kinship, best_warp
@@ -82,7 +82,7 @@ class Warping:
         return _stretched(fine, self.steps)
 
     def with_edits(self) -> "Warping":
-        """The search on the shared passages, if there are several and they explain the pair better. Else this one."""
+        """The search on the shared passages, if there are several and they are reliable. Else this one."""
         whole = self.warp
         if not (whole.better_than_even or whole.akin):
             return self
@@ -95,8 +95,7 @@ class Warping:
         edited = replace(
             self, x=x, y=y, request=self.request.between(len(x), len(y), anchors), kinship=kinship, splice=splice
         )
-        gain = edited.warp.proposal.log_bayes_factor - whole.proposal.log_bayes_factor
-        return edited if edited.warp.judgement.reliable and gain > EDIT_PRICE / 2 * (len(splice.boxes) - 1) else self
+        return edited if edited.warp.judgement.reliable else self
 
 
 def _stretched(timing: Timing, steps: Array) -> Timing:

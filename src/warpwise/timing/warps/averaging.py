@@ -11,7 +11,7 @@ from warpwise.timing.warps.warp import Warp
 EVIDENCE_ERROR = 0.04  # Of its size. Large evidence is not exact to the nat, so it is tempered.
 # How far a relation may shift every time alike, in time scales:
 LOOSE_SLACK = 1 / 2  # for each share of the variance that it leaves unexplained
-CONTEXT_SLACK = 1 / 7  # if it uses lagged features
+CONTEXT_SLACK = 1 / 6  # if it uses lagged features
 
 
 def averaged(problem: Problem, finalists: list[Candidate]) -> Warp:

@@ -11,23 +11,29 @@ from warpwise.core.signals import evened, principal, time_scale
 from warpwise.core.types import Array
 from warpwise.kernels import beam as kernels
 from warpwise.kernels.jit import FAR
+from warpwise.timing.judge.verdict import FEWEST_BLOCKS
 from warpwise.timing.warps.priors import LEAST_OVERLAP, Prior
-from warpwise.timing.warps.warp import SLOPES_IN_A_RECORDING, Warp, drift_variance, log_student
+from warpwise.timing.warps.warp import (
+    LONGEST_PART,
+    PARTS,
+    SHORTEST_PART,
+    SLOPES_IN_A_RECORDING,
+    Warp,
+    drift_variance,
+    log_student,
+)
 
 WIDTH = 300  # warps kept
 # With many starts, the beam is wider at first: by this many warps for each, up to a limit,
 WARPS_A_START, WIDEST_OPENING = 30, 20_000
 OPEN_SEGMENTS, NARROWING = 3, 0.8  # for this many segments, and then by this factor less with each.
-STARTS_IN_A_SCALE = 2
 
 TARGETS = 4  # principal components that are explained
 SIGNAL = 6.0  # the prior's ratio of explained to unexplained variance
 OBSERVATIONS_IN_A_SCALE = 0.8  # independent ones
 
 # Segments.
-USUAL_SEGMENTS, FEWEST_SEGMENTS = 32, 4
-SEGMENT_SCALES = 1.2, 6  # The shortest and longest, in time scales: a shorter shows no shape, and a longer bends.
-SHORTEST_SEGMENT = 4  # samples
+SEGMENT_SCALES = 1.2  # Time scales. A shorter one shows no shape.
 POINTS_IN_A_SCALE, POINTS_IN_A_SEGMENT = 2, (3, 8)
 
 # Speeds, in cells crossed in one segment.
@@ -35,7 +41,6 @@ CELLS = 12  # the uniform speed
 SLOWEST, FASTEST = 2, 3 * CELLS
 LEAST_TURN, MOST_TURN = 3, 4  # A speed may change by the first number, or by one part in the second if that is more.
 PERSISTENCE, USUAL_TURN = 0.95, 0.12  # of the log speed, and its usual change, from one segment to the next
-FIRST_LOG_SPEED, MOST_FIRST_LOG_SPEED = 0.4, 0.95  # its standard deviation and its bound
 
 # A look-ahead only steers the beam, so it is this many times looser than the prior, in variance,
 LOOSE_LOOKAHEAD = 8
@@ -84,8 +89,8 @@ class _Beam:
         self.pins, self.prior, self.end = pins, prior, len(target) - 1
         n, scale = len(predictors) - 1, time_scale(target)
         self.shorter = min(n, self.end)
-        shortest, longest = (max(SHORTEST_SEGMENT, scales * scale) for scales in SEGMENT_SCALES)
-        segments = max(FEWEST_SEGMENTS, round(n / np.clip(self.shorter / USUAL_SEGMENTS, shortest, longest)))
+        part = np.clip(self.shorter / PARTS, SEGMENT_SCALES * scale, LONGEST_PART * scale)
+        segments = max(round(n / max(part, SHORTEST_PART)), FEWEST_BLOCKS)
         self.length = n / segments
         self.cell = self.length / CELLS
         self.points = int(np.clip(round(POINTS_IN_A_SCALE * self.length / scale), *POINTS_IN_A_SEGMENT))
@@ -100,7 +105,7 @@ class _Beam:
         self.slots = np.full((len(self.everywhere), FASTEST + 1), -1)
 
         latest = max(1, int((self.end - self.shorter * LEAST_OVERLAP) / self.cell))
-        self.places = prior.starting_places(np.arange(0, latest, max(1, int(scale / STARTS_IN_A_SCALE / self.cell))))
+        self.places = prior.starting_places(np.arange(0, latest, max(1, int(scale / POINTS_IN_A_SCALE / self.cell))))
         count = len(self.places)
         self.opening = min(WARPS_A_START * count, WIDEST_OPENING) if count > 1 else 0
         self.speeds, self.log_priors = np.full(count, len(self.turns) - 1), np.zeros(count)
@@ -184,5 +189,6 @@ def _log_transitions() -> Array:
     turns = log_student((logs - PERSISTENCE * logs[:, None]) / USUAL_TURN)
     turns[np.abs(speeds - speeds[:, None]) > np.maximum(LEAST_TURN, speeds[:, None] // MOST_TURN)] = -FAR
     turns[:, :SLOWEST] = -FAR
-    first = np.where(np.abs(logs) < MOST_FIRST_LOG_SPEED, -((logs / FIRST_LOG_SPEED) ** 2) / 2, -FAR)
+    steady = logs * np.sqrt(1 - PERSISTENCE**2) / USUAL_TURN  # in deviations of the speed in the long run
+    first = np.where(np.abs(logs) < 1, -(steady**2) / 2, -FAR)
     return np.r_[turns, [first]]

@@ -8,12 +8,10 @@ import numpy as np
 from warpwise.core.types import Array
 from warpwise.timing.warps.models import Model
 from warpwise.timing.warps.problem import Problem
-from warpwise.timing.warps.warp import SLOPES_IN_A_RECORDING, USUAL_SLOPE, Warp
+from warpwise.timing.warps.warp import LONGEST_PART, PARTS, SHORTEST_PART, SLOPES_IN_A_RECORDING, USUAL_SLOPE, Warp
 
 ROUGHNESS_SCALE = 20  # nats of roughness, over which the share of the evidence that counts falls by a factor of e
 LEAST_LINEAR_SHARE = 0.6  # A linear relation can gain little from a wiggle.
-USUAL_KNOTS = 32
-CLOSEST_KNOTS, FURTHEST_KNOTS = 4, 5  # their spacing: at least these samples, and at most these time scales
 LOOSEST_TURNS = 0.5  # Of the slope's variance. Knots any freer would be independent.
 
 
@@ -53,7 +51,7 @@ class Candidate(NamedTuple):
 
 
 def started(problem: Problem, model: Model, warp: Warp) -> Candidate:
-    spacing = float(min(max(problem.length / USUAL_KNOTS, CLOSEST_KNOTS), FURTHEST_KNOTS * problem.scale))
+    spacing = float(min(max(problem.length / PARTS, SHORTEST_PART), LONGEST_PART * problem.scale))
     return Candidate(model, problem.prior.nearest(warp), spacing, spread_for(SLOPES_IN_A_RECORDING, spacing, problem))
 
 

@@ -10,21 +10,16 @@ from warpwise.timing.warps.candidate import Candidate
 from warpwise.timing.warps.posterior import posterior
 from warpwise.timing.warps.problem import Problem
 from warpwise.timing.warps.refine import lattice_of, refined, relation_of
-from warpwise.timing.warps.warp import Warp, drift_variance, log_student
+from warpwise.timing.warps.warp import SLOPES_IN_A_RECORDING, Warp, drift_variance, log_student
 
-# The stretch from which each end is extrapolated. Nearer the end, the corner holds the warp.
-NEAREST, FURTHEST = 3, 16  # time scales,
-NEAREST_SHARE, FURTHEST_SHARE = 1 / 8, 1 / 2  # or these shares of the recording, if they are less
-END_POINTS = 12
-END_NOISE = 1 / 5  # time scales, beyond each point's own deviation
-END_MEMORY = 1 / 4  # of the recording, for which a slope persists
-EDGE = 1 / 5  # Time scales at each end, which smoothing has spoilt.
+# The stretch from which each end is extrapolated, in time scales. Nearer the end, the corner holds the warp.
+NEAREST, FURTHEST = 3, 16
+EDGE = 1 / 5  # Time scales at each end, which smoothing has spoilt. No time is surer than this.
 DATA_WEIGHT = 2.5  # With the ends let go, the prior would otherwise pull a weakly held warp off the data.
 
 # The delay, in time scales.
 LONGEST_LAG, LAGS = 6, 241
 USUAL_LAG = 2  # the width of its Cauchy prior
-LAG_NOISE = 1 / 8  # at each end, beyond the warp's own deviation
 
 
 def with_delay(problem: Problem, candidate: Candidate) -> Candidate:
@@ -46,14 +41,12 @@ def _let_go(problem: Problem, candidate: Candidate) -> Warp:
 
 def _carried_to_ends(problem: Problem, warp: Warp) -> Warp:
     """The warp with each end where its inner part points to."""
-    scale, last = problem.scale, warp.s[-1]
-    s = np.linspace(
-        min(NEAREST * scale, last * NEAREST_SHARE), min(FURTHEST * scale, last * FURTHEST_SHARE), END_POINTS
-    )
+    last = warp.s[-1]
+    s = np.linspace(NEAREST, FURTHEST, FURTHEST) * min(problem.scale, last / 2 / FURTHEST)
 
     def end(times: Array) -> float:
-        offsets, noise = warp.at(times) - problem.prior.base(times), np.hypot(warp.std_at(times), scale * END_NOISE)
-        return _kriged_at_zero(s, offsets, noise, last * END_MEMORY)
+        offsets, noise = warp.at(times) - problem.prior.base(times), np.hypot(warp.std_at(times), problem.scale * EDGE)
+        return _kriged_at_zero(s, offsets, noise, last / SLOPES_IN_A_RECORDING)
 
     inner = warp.s[(warp.s > s[0]) & (warp.s < last - s[0])]
     knots = np.r_[0, inner, last]
@@ -71,7 +64,7 @@ def _kriged_at_zero(s: Array, d: Array, noise: Array, memory: float) -> float:
 def _common_offset(ends: Array, std: Array, scale: float) -> tuple[float, float]:
     """The posterior mean and standard deviation of one offset that both ends have."""
     lags = np.linspace(-LONGEST_LAG, LONGEST_LAG, LAGS) * scale
-    misses = (lags[:, None] - ends) / np.hypot(std, scale * LAG_NOISE)
+    misses = (lags[:, None] - ends) / np.hypot(std, scale * EDGE)
     weights = np.exp(log_student(misses).sum(1)) / (1 + (lags / scale / USUAL_LAG) ** 2)
     lag = float(np.average(lags, weights=weights))
     return lag, float(np.sqrt(np.average((lags - lag) ** 2, weights=weights)))

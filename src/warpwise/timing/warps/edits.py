@@ -4,6 +4,7 @@ First comes the best route that may skip forwards. Each stretch that it skips is
 Passages are held as boxes: (passages, first and last, x and y).
 """
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,8 @@ from warpwise.timing.warps.route import Pairings, pairings_under
 
 SIDE_STEP = 2.0  # As the route's, but dearer, so that a passage is not passed off as a long pause.
 ONE_SIDED = 2  # Times. Where both skip about as much, the takes only differ there.
-AT_REST = 0.4  # Of a series' variance. A stretch that varies less is a pause.
+AT_REST = 0.4  # Of a series' variation. A stretch that varies less is a pause.
+COMPARED = 200  # rows, that stand for all
 # The shares of its partner's score that a stretch needs: to be an immediate repeat or a move, and to be any other
 # repeat, since music also resembles its own reprise.
 AS_CLOSE, JUST_AS_CLOSE = 0.7, 0.95
@@ -42,11 +44,18 @@ def shared_passages(proposal: WarpProposal, open_ends: bool) -> Array:
 
 
 def _without_strangers(pieces: list[Array], pairings: Pairings) -> list[Array]:
-    """A route can be bent through unrelated stretches, but they stay further apart than those of the best piece."""
+    """A route can be bent through unrelated stretches, but they stay further apart than those of the best piece.
+
+    A brief piece between two long skips was free to lie anywhere. If it is real, it is found again as a stretch.
+    """
     x, y = (series.values for series in pairings.series)
     misfits = [np.median(np.square(x[piece[:, 0]] - y[piece[:, 1]]).sum(1)) for piece in pieces]
     best = int(np.argmax([pairings.gains(piece, SIDE_STEP).sum() for piece in pieces]))
-    return [piece for piece, misfit in zip(pieces, misfits) if misfit <= LOOSEST * misfits[best]]
+    skips = np.r_[0, [np.max(after[0] - before[-1]) for before, after in pairwise(pieces)], 0]
+    brief = np.array([len(piece) for piece in pieces]) < np.minimum(skips[:-1], skips[1:]) * 2
+    return [
+        pieces[k] for k in range(len(pieces)) if k == best or (misfits[k] <= LOOSEST * misfits[best] and not brief[k])
+    ]
 
 
 def _between_edits(pieces: list[Array], pairings: Pairings) -> Array:
@@ -56,7 +65,9 @@ def _between_edits(pieces: list[Array], pairings: Pairings) -> Array:
         skipped = piece[0] - kept[-1][1]
         side = int(skipped.argmax())
         longer, shorter = skipped[side], skipped[1 - side]
-        moving = _variation(pairings, side, kept[-1][1, side], piece[0, side]) >= AT_REST
+        moving = (
+            _variation(pairings.scores.T if side else pairings.scores, kept[-1][1, side], piece[0, side]) >= AT_REST
+        )
         if moving and longer > ONE_SIDED * shorter and longer - shorter > STANDS_OUT * _swing(pieces, longer):
             kept.append(piece[[0, -1]])
         else:
@@ -72,12 +83,9 @@ def _swing(pieces: list[Array], steps: int) -> float:
     return float(np.quantile(np.abs(changes - np.median(changes)), LARGE))
 
 
-def _variation(pairings: Pairings, side: int, start: int, stop: int) -> float:
-    """Of a stretch of one series, as a share of the whole's. What was not seen does not vary."""
-    series = pairings.series[side]
-    return float(
-        series.values[start:stop].var(0).sum() * series.weights[start:stop].mean() / (series.values.var(0).sum() + TINY)
-    )
+def _variation(scores: Array, start: int, stop: int) -> float:
+    """How much some rows differ in what they match, beside how much all do. What was not seen does not differ."""
+    return float(scores[start:stop].var(0).mean() / (scores[:: len(scores) // COMPARED + 1].var(0).mean() + TINY))
 
 
 class _Filling(NamedTuple):
@@ -90,7 +98,7 @@ class _Filling(NamedTuple):
     def of(self, boxes: Array) -> Array:
         """Any stretch resembles something, in parts. So the whole of it must, and as one more passage at the most."""
         for start, stop in runs(~_covered(boxes, 0, len(self.pairings.scores))):
-            if stop - start > 1 and _variation(self.pairings, 0, start, stop) >= AT_REST:
+            if stop - start > 1 and _variation(self.pairings.scores, start, stop) >= AT_REST:
                 repeated = self._as_immediate_repeat(boxes, start, stop)
                 boxes = self._as_new_passage(boxes, start, stop) if repeated is None else repeated
         return boxes
@@ -102,7 +110,7 @@ class _Filling(NamedTuple):
             return None
         seams = np.array([[0, boxes[before[0], 1, 1]], [stop - start + 1, boxes[after[0], 0, 1]]])
         stretch = self.pairings.of_rows(slice(start - 1, stop + 1)).through(seams * self.pairings.steps)
-        routes = (stretch.pieces(True, SIDE_STEP, price, back=True) for price in self.price * 3.0 ** np.arange(-1, 4))
+        routes = (stretch.pieces(True, SIDE_STEP, price, back=True) for price in self.price * 3.0 ** np.arange(-2, 4))
         pieces = [
             piece + np.array([start - 1, 0]) for piece in next((found for found in routes if len(found) <= 2), [])
         ]

@@ -3,7 +3,12 @@
 from enum import IntEnum
 from typing import NamedTuple
 
+import numpy as np
+
+from warpwise.core.arrays import standardised
 from warpwise.core.gaps import Observed
+from warpwise.core.signals import time_scale
+from warpwise.core.types import Array
 from warpwise.features.descriptions import CHANNELS
 from warpwise.timing.judge.verdict import BEYOND_DOUBT, MIN_EVIDENCE, RIVAL_WEIGHT, Judgement
 from warpwise.timing.warps.identity import in_one_unit
@@ -17,6 +22,7 @@ LOOK_ALIKE_FACTOR = 2.8  # and their merit counts this many times.
 # A warp can pass off a position as its own velocity, a quarter of a cycle away. So a learned relation is searched for
 # too, unless the same channels have this many times its merit near their own warp, and this correlation.
 CLEARLY_SAME, CLOSE = 1.75, 0.8
+AS_FAST = 3  # times, by which the time scales of like sensors may differ
 
 
 class Kinship(IntEnum):
@@ -53,7 +59,7 @@ def best_warp(x: Observed, y: Observed, request: Request, run: Map, kinship: Kin
     if x.values.shape[1] == y.values.shape[1]:
         same = same_channels(x, y, request, run)
         apart = mismatch(x.values, y.values, same.timing)
-        akin = bool(kinship) or apart < LOOK_ALIKE or in_one_unit(x.values, y.values)
+        akin = bool(kinship) or apart < LOOK_ALIKE or _like_sensors(x.values, y.values)
         found.append(
             JudgedWarp(same, same.judged(request.pinned, kinship is Kinship.NAMED_ALIKE), apart < LOOK_ALIKE, akin)
         )
@@ -71,6 +77,12 @@ def best_warp(x: Observed, y: Observed, request: Request, run: Map, kinship: Kin
     best = _best(*found) if len(found) > 1 else found[0]
     ambiguous = not best.judgement.reliable and any(one.judgement.ambiguous for one in found)
     return best._replace(judgement=best.judgement._replace(ambiguous=ambiguous))
+
+
+def _like_sensors(x: Array, y: Array) -> bool:
+    """Whether they seem to be in one unit, and change about as fast, by their samples or by their lengths."""
+    ratio = time_scale(standardised(x)) / time_scale(standardised(y))
+    return in_one_unit(x, y) and min(abs(np.log([ratio, ratio * len(y) / len(x)]))) < np.log(AS_FAST)
 
 
 def _best(same: JudgedWarp, learned: JudgedWarp) -> JudgedWarp:

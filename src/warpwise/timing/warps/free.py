@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warpwise.core.arrays import runs
 from warpwise.core.signals import smoothed
 from warpwise.core.types import Array
 from warpwise.kernels import free as kernels
@@ -14,7 +13,7 @@ from warpwise.timing.warps.identity import without_slopes
 from warpwise.timing.warps.posterior import Lattice
 from warpwise.timing.warps.priors import Prior
 from warpwise.timing.warps.relation import Relation
-from warpwise.timing.warps.warp import SLOPES_IN_A_RECORDING, Warp, drift_variance, log_student
+from warpwise.timing.warps.warp import Warp, log_student
 
 STEP = 0.25  # samples between cells
 CELLS = 64  # either side of the first guess
@@ -30,7 +29,6 @@ MOST_TURNS = 0.4  # the chance of moving to each neighbouring speed in one step
 
 JUDGED_STEPS = 4000  # from which the roughness is chosen
 LEAST_LOG_LIKELIHOOD = -25  # Below the best cell's. Single precision could not hold less.
-CRAMPED = 1 / 5  # A standard deviation above this share of the cells' width has felt their edge.
 
 
 class Roughness(NamedTuple):
@@ -82,7 +80,7 @@ def free_posterior(prior: Prior, relation: Relation, near: Warp, roughnesses: Se
     mean = cells @ lattice.shifts
     std = np.sqrt(np.maximum(cells @ lattice.shifts**2 - mean**2, 0))
     total += log_scale - prior.log_normaliser(lattice.spacing, lattice.step, roughness.turn)
-    warp = Warp(s, centres * lattice.step + mean, _uncramped(s, std))
+    warp = Warp(s, centres * lattice.step + mean, std).uncramped(CELLS * STEP)
     return FreePosterior(warp, total + prior.log_prior_of_overlap(prior.overlap(warp)), roughness)
 
 
@@ -116,13 +114,3 @@ def _chain(roughness: Roughness, mean_slope: float) -> _Chain:
     transitions[0, 0] = transitions[-1, -1] = 1 - 1 / PAUSE_LENGTH
     moves, shares = np.divmod(np.r_[-1, moving, 1] / STEP, 1)
     return _Chain(moves.astype(np.int64), shares.astype(np.float32), transitions.astype(np.float32), afresh)
-
-
-def _uncramped(s: Array, std: Array) -> Array:
-    """Where the data says little, as in a long rest, the spread is the prior's between places that say more."""
-    std, memory = std.copy(), np.ptp(s) / SLOPES_IN_A_RECORDING
-    for start, stop in runs(std > CRAMPED * CELLS * STEP):
-        times = s[start:stop]
-        left, right = drift_variance(times - times[0] + 1, memory), drift_variance(times[-1] - times + 1, memory)
-        std[start:stop] = np.hypot(std[start:stop], np.sqrt(left * right / (left + right)))
-    return std

@@ -13,7 +13,7 @@ from warpwise.core.gaps import Observed
 from warpwise.core.signals import MIXING_POINTS, MOST_CHANNELS, NOT_ZERO, TINY, smoothed, time_scale
 from warpwise.core.types import Array
 from warpwise.features.views import denoised_alike
-from warpwise.timing.warps.relation import BLOCKS, WINDOW_SHARE, Relation, effective_shares, seen_along
+from warpwise.timing.warps.relation import BLOCKS, WINDOW_SCALES, WINDOW_SHARE, Relation, effective_shares, seen_along
 from warpwise.timing.warps.route import STRAY
 from warpwise.timing.warps.warp import Warp
 
@@ -31,7 +31,8 @@ CLOSEST = 0.99999
 DETAIL_POWER = -0.12  # See the learned relation's, of which this needs less, since its slopes count for themselves.
 # The likelihood is (1 + squared distance / width) ** -power, with the width in mean squared residuals.
 WIDTHS, POWERS = (0.03, 0.1, 0.3, 1, 3, 10), (1.5, 2.5, 4, 7, 12)
-WINDOW_SCALES = 100  # the most time scales that chance partners come from
+# Chance partners from nearby place a time best. The judge draws them from further off, so that slow changes count too.
+NEARBY, FURTHER = WINDOW_SCALES[1], 100  # time scales
 FITTED_POINTS, PARTNERS = 400, 32
 
 
@@ -81,7 +82,7 @@ def in_one_unit(x: Array, y: Array) -> bool:
     return bool(alike.mean() >= 0.5)
 
 
-def fit_identity(takes: Takes, warp: Warp, span: tuple[float, float]) -> Relation:
+def fit_identity(takes: Takes, warp: Warp, span: tuple[float, float], reach: float = NEARBY) -> Relation:
     """Each feature's gain, level and weight along the warp, and the likelihood that best tells partners from chance."""
     s = np.linspace(*span, max(round(span[1] - span[0]), 8))
     i, j = s + warp.at(s), s - warp.at(s)
@@ -98,7 +99,7 @@ def fit_identity(takes: Takes, warp: Warp, span: tuple[float, float]) -> Relatio
     weight = float(np.average(shares, weights=TINY - counted * np.log(unexplained)))
     precision = correlations / unexplained * shares + TINY
     stretch = np.sqrt(precision / (precision @ np.square(a - b).mean(0) + TINY * precision.sum()))
-    window = min(WINDOW_SCALES * takes.scale, len(s) * WINDOW_SHARE)
+    window = min(reach * takes.scale, len(s) * WINDOW_SHARE)
     width, power = _likelihood_shape(a * stretch, b * stretch, min(window, len(a) - 1))
     u, v = (np.ascontiguousarray(series[None] * stretch / np.sqrt(width), np.float32) for series in (x, y))
     return Relation(u, v, power, weight, correlations, np.empty(0), window, takes.x.seen, takes.y.seen, STRAY)

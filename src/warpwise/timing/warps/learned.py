@@ -19,8 +19,6 @@ from warpwise.timing.warps.search import finalists, leaders, leaves_no_room
 # Log Bayes factors, in nats. They only steer the search.
 WORTH_REFINING = 2.0
 SETTLED = 18.0  # No other view need be tried, and with half of it no other rate.
-CONTENDING = 0.7  # Of the best score. A prior whose search finds less is not refined.
-SHARED_NATS = 1.0  # The prior log odds of shared ends, beyond what their two fewer unknowns earn.
 CORNER_SLACK = 0.1  # Time scales. Open ends that come to rest this near the corners have found shared ones.
 MOST_LAG = 0.75  # time scales, by which shared ends that the user did not insist on may both be off
 
@@ -101,10 +99,8 @@ def _in_view(a: View, b: View, request: Request, run: Map) -> Solution:
     if opened.problem is free and opened.merit > WORTH_REFINING:
         shared = Solution(problem, leaders(problem, run, [*shared.candidates, *opened.seeds_for(problem)], stages=0))
     best = max(shared.merit, opened.merit)
-    shared, opened = (
-        _finished(one, run) if one.merit >= CONTENDING * best - SETTLED / 4 else one for one in (shared, opened)
-    )
-    return shared if _undelayed(shared) and shared.merit + SHARED_NATS >= opened.merit else opened
+    shared, opened = (_finished(one, run) if one.merit >= best / 2 else one for one in (shared, opened))
+    return shared if _undelayed(shared) and shared.merit >= opened.merit else opened
 
 
 def _undelayed(shared: Solution) -> bool:

@@ -8,13 +8,10 @@ from warpwise.core.types import Array
 from warpwise.kernels import lattice as kernels
 from warpwise.timing.warps.priors import Prior
 from warpwise.timing.warps.relation import Relation
-from warpwise.timing.warps.warp import USUAL_SLOPE, Warp
+from warpwise.timing.warps.warp import PARTS, SHORTEST_PART, USUAL_SLOPE, Warp
 
-JUMPS = 1.0  # sudden changes of speed expected in a recording
-MOST_JUMP_CHANCE = 0.05  # at one knot
 BACKWARDS = 1e-12  # The weight of a slope that runs backwards. At 0, a bad start could leave no warp at all.
 POINT_INTERVAL = 0.3  # independent observations between the points at which the likelihood is taken
-POINTS_IN_A_SEGMENT = 4  # at the least, where it has as many samples
 
 
 class Lattice(NamedTuple):
@@ -74,7 +71,7 @@ def _likelihoods(
     relation: Relation, knots: Array, reference: Array, lattice: Lattice, lag: float, loose: float
 ) -> tuple[Array, float]:
     """(segments, moves, cells): the likelihood ratio of each straight move, and the log of their common scale."""
-    interval = np.clip(POINT_INTERVAL / relation.weight, 1, max(lattice.spacing / POINTS_IN_A_SEGMENT, 1))
+    interval = np.clip(POINT_INTERVAL / relation.weight, 1, max(lattice.spacing / SHORTEST_PART, 1))
     count = max(int((knots[-1] - knots[0]) / interval), 2)
     s = knots[0] + (np.arange(count) + 0.5) * (knots[-1] - knots[0]) / count
     ratios = relation.log_ratios(s, np.interp(s, knots, reference) + lag, lattice.shifts)
@@ -92,5 +89,5 @@ def _transitions(prior: Prior, knots: Array, reference: Array, lattice: Lattice,
     slopes = (np.diff(reference) / lengths)[:, None] + grains[:, None] * lattice.moves
     allowed = np.where(np.abs(slopes) <= 1 + grains[:, None] / 2, 1.0, BACKWARDS)
     slopes -= (np.diff(prior.base(knots)) / lengths)[:, None]
-    jump_chance = min(JUMPS / len(knots), MOST_JUMP_CHANCE)
+    jump_chance = 1 / max(len(knots), PARTS)  # One sudden change of speed is expected in a recording.
     return kernels.transition_matrices(slopes, allowed, grains, spread, USUAL_SLOPE, jump_chance)

@@ -11,15 +11,13 @@ from scipy.interpolate import PchipInterpolator
 
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.types import Array
-from warpwise.timing.warps.warp import SLOPES_IN_A_RECORDING, USUAL_SLOPE, Warp, drift_variance
+from warpwise.timing.warps.warp import PARTS, SLOPES_IN_A_RECORDING, USUAL_SLOPE, Warp, drift_variance
 
 LEAST_OVERLAP = 1 / 5  # Of the shorter series. Any two series match over a short enough stretch.
 OVERLAP_NATS = 16  # what a warp with no overlap at all would pay
-CORNER_DEVIATIONS = 2
 ANCHORS_APART = 0.2  # Of a series. Anchors any closer say little of the overall speed, since each may be a sample off.
 DISTINCT_RATES = 0.3  # The log of a ratio. A search from one rate reaches any that is nearer.
 MEAN_POINTS = 200  # at which the prior's mean is given
-END_MARGIN = 1 / 20  # Of the overlap: the most that it may grow at each end in one pass.
 ENDLESS = 1e18  # samples
 JUST = 1e-6  # Samples. It keeps a curve strictly on one side of an anchor.
 
@@ -142,9 +140,7 @@ class Prior(ABC):
     def meets_the_corners(self, warp: Warp, slack: float) -> bool:
         """Whether both series start and stop together under a warp, as far as its spread and some slack can tell."""
         s, corners = np.array([0, (self.n + self.m) / 2 - 1]), np.array([0, (self.n - self.m) / 2])
-        return bool(
-            (np.abs(warp.at(s) - corners) <= CORNER_DEVIATIONS * np.minimum(warp.std_at(s), slack) + slack).all()
-        )
+        return bool((np.abs(warp.at(s) - corners) <= np.minimum(2 * warp.std_at(s), 2 * slack) + slack).all())
 
     def log_normaliser(self, spacing: float, step: float, spread: float) -> float:
         """What the lattice's warps weigh with no data. The pins are given, so meeting them must cost nothing."""
@@ -263,7 +259,7 @@ class OpenEnds(Prior):
     def _widened_span(self, warp: Warp, spacing: float) -> Array:
         """The span with a margin, so that the overlap can grow."""
         first, last = self.span(warp)
-        margin = min(spacing / 2, (last - first) * END_MARGIN) + 1
+        margin = min(spacing / 2, (last - first) / PARTS) + 1
         return np.array([first - margin, last + margin])
 
 

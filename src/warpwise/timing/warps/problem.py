@@ -10,14 +10,13 @@ from warpwise.core.types import Array
 from warpwise.features.descriptions import Features
 from warpwise.features.views import View
 from warpwise.timing.warps.priors import Prior
+from warpwise.timing.warps.warp import SHORTEST_PART
 
 SHORTEST = 8  # working samples
 FINEST_STEP = 0.5  # Of the coarser series' own. Finer steps would only repeat it.
 FINEST = 10  # A long pair is thinned until its faster series takes this many samples to change,
 THINNED_TO = 600  # or until the shorter has this many.
-LEAST_SCALE = 4  # Samples. Noise makes a time scale look shorter than any that a warp could follow.
-# A time scale is at most the first share of the shorter series, and its floor at most the second.
-MOST_SCALE_SHARE, LEAST_SCALE_SHARE = 1 / 12, 1 / 16
+MOST_SCALE_SHARE = 1 / 12  # of the shorter series, that a time scale may be
 
 
 @dataclass(frozen=True)
@@ -53,9 +52,8 @@ def problem_of(x: View, y: View, prior: Prior, rate: float) -> Problem:
     steps = np.array([prior.n - 1, prior.m - 1]) / [n - 1, m - 1]
 
     (a, a_seen), (b, b_seen) = Observed(x.values, x.seen).at_length(n), Observed(y.values, y.seen).at_length(m)
-    shortest = min(n, m)
-    bounds = min(LEAST_SCALE, shortest * LEAST_SCALE_SHARE), shortest * MOST_SCALE_SHARE
-    scale = float(np.clip(max(time_scale(a), time_scale(b)), *bounds))
+    # Noise makes a time scale look shorter than any that a warp could follow.
+    scale = min(max(time_scale(a), time_scale(b), SHORTEST_PART), min(n, m) * MOST_SCALE_SHARE)
     factor = max(x.evidence_factor, y.evidence_factor)
     return Problem(
         prior.on(n, m), Features(a, scale, a_seen), Features(b, scale, b_seen), (x.name, y.name), factor, steps

@@ -13,7 +13,7 @@ from warpwise.core.signals import TINY, smoothed
 from warpwise.core.types import Array
 from warpwise.kernels import lattice as kernels
 from warpwise.timing.judge.relation import CLOSEST
-from warpwise.timing.warps.warp import Warp
+from warpwise.timing.warps.warp import PARTS, SHORTEST_PART, Warp
 
 FOLDS = 5
 BLOCKS = 10  # Each fold holds out two blocks of time.
@@ -23,8 +23,7 @@ LEAST_PRECISION = 0.05  # A component that weighs less is dropped, to save time.
 
 # The points that a fit sees.
 POINTS_IN_A_SCALE = 4
-MOST_POINTS, USUAL_POINTS, FEWEST_POINTS = 2000, 100, 20  # The last is for overlaps shorter than the second.
-SHORTEST_OVERLAP = 4.0  # samples
+FEWEST_POINTS, MOST_POINTS = 100, 2000
 
 # A relation that leaves less unexplained lets finer detail count. Its effective sample size grows as this power.
 DETAIL_POWER = -0.2
@@ -32,9 +31,8 @@ LEAST_EFFECTIVE_SHARE = 1e-4
 
 # Chance partners come from a window of this share of the shorter series, within these numbers of time scales.
 WINDOW_SHARE, WINDOW_SCALES = 1 / 3, (6, 24)
-# Their level changes slowly, so it is found only at intervals of this many independent observations,
+# Their level changes slowly, so it is found only at intervals of this many independent observations.
 LEVEL_INTERVAL = 0.7
-FEWEST_LEVELS, MOST_LEVELS = 30, 2500  # and at about this many points.
 
 
 class Relation(NamedTuple):
@@ -58,7 +56,7 @@ class Relation(NamedTuple):
         """
         folds = np.searchsorted(self.borders, s) % len(self.u)
         weight = self.weight * (s[1] - s[0])
-        stride = max(1, len(s) // MOST_LEVELS, min(int(LEVEL_INTERVAL / weight), len(s) // FEWEST_LEVELS))
+        stride = max(1, len(s) // MOST_POINTS, min(int(LEVEL_INTERVAL / weight), len(s) // PARTS))
         some = np.arange(0, len(s), stride)
         i, j = (s + d)[some], (s - d)[some]
         x_levels = _chance_levels(self.u, self.v, folds[some], i, j, self.window, self.power)
@@ -112,7 +110,7 @@ class _Projection(NamedTuple):
 
 def fit_relation(x: Observed, y: Observed, warp: Warp, span: tuple[float, float], scale: float) -> Relation:
     """Relate the features x and y over the span, allowing for the warp's own uncertainty."""
-    length = max(span[1] - span[0], SHORTEST_OVERLAP)
+    length = max(span[1] - span[0], SHORTEST_PART)
     s = _fitted_times(x, y, warp, span[0], length, scale)
     d = warp.at(s) + warp.std_at(s) * (1 - 2 * (np.arange(len(s)) % 2))  # to each side in turn
     x_points, y_points = _points_at(x.values, s + d), _points_at(y.values, s - d)
@@ -139,9 +137,8 @@ def fit_relation(x: Observed, y: Observed, warp: Warp, span: tuple[float, float]
 
 def _fitted_times(x: Observed, y: Observed, warp: Warp, start: float, length: float, scale: float) -> Array:
     """Mean times spread evenly over what was seen of the span."""
-    fewest = USUAL_POINTS if length > USUAL_POINTS else FEWEST_POINTS
     wanted = length / max(scale / POINTS_IN_A_SCALE, 1)
-    count = BLOCKS * int(np.clip(wanted, fewest, MOST_POINTS) / BLOCKS)
+    count = BLOCKS * int(np.clip(wanted, FEWEST_POINTS, MOST_POINTS) / BLOCKS)
     shares = (np.arange(count) + 0.5) / count
     if x.seen is None and y.seen is None:
         return start + shares * length

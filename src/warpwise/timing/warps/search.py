@@ -5,6 +5,7 @@ from functools import partial
 from itertools import product
 
 from warpwise.timing.judge.verdict import BEYOND_DOUBT
+from warpwise.timing.warps.averaging import CONTEXT_SLACK
 from warpwise.timing.warps.beam import beam_warp
 from warpwise.timing.warps.candidate import Candidate, ranked, started
 from warpwise.timing.warps.delay import with_delay
@@ -20,7 +21,6 @@ CLOSE = 0.95  # correlation
 DISTINCT = 1 / 8  # time scales between two warps, for both to be worth keeping
 
 DELAY_EVIDENCE = 3  # Nats. Most instant relations have no delay at all, so one must prove itself.
-ABSORBED_OFFSET = 1 / 6  # Time scales: how much of the offset a relation of lagged features may have taken up.
 
 
 def leaders(problem: Problem, run: Map, given: Iterable[Candidate] = (), stages: int = 2) -> list[Candidate]:
@@ -55,7 +55,7 @@ def _polished(problem: Problem, candidate: Candidate) -> Candidate:
     """Only shared ends can tell a delay between the sensors from the warp."""
     prior, instant = problem.prior, candidate.model.instant
     if not isinstance(prior, SharedEnds):
-        candidate = refined(problem, candidate._replace(lag_std=0 if instant else problem.scale * ABSORBED_OFFSET))
+        candidate = refined(problem, candidate._replace(lag_std=0 if instant else problem.scale * CONTEXT_SLACK))
     elif not instant:
         candidate = with_delay(problem, with_delay(problem, candidate))
     elif prior.insisted:

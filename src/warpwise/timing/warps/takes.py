@@ -7,11 +7,19 @@ import numpy as np
 
 from warpwise.core.arrays import sample_at, standardised
 from warpwise.core.gaps import Observed
-from warpwise.core.signals import TINY, time_scale
+from warpwise.core.signals import MOST_CHANNELS, TINY, time_scale
 from warpwise.core.types import Array
-from warpwise.timing.judge.verdict import MIN_EVIDENCE
+from warpwise.timing.judge.verdict import BEYOND_DOUBT, MIN_EVIDENCE
 from warpwise.timing.warps.free import ROUGHNESSES, FreePosterior, Roughness, free_posterior
-from warpwise.timing.warps.identity import Takes, backwards, described, fit_identity, held_out_correlation
+from warpwise.timing.warps.identity import (
+    FURTHER,
+    NEARBY,
+    Takes,
+    backwards,
+    described,
+    fit_identity,
+    held_out_correlation,
+)
 from warpwise.timing.warps.priors import DISTINCT_RATES, OpenEnds, Prior
 from warpwise.timing.warps.problem import FINEST, SHORTEST
 from warpwise.timing.warps.proposal import SAME_CHANNELS, Timing, WarpProposal
@@ -58,7 +66,11 @@ class Take(NamedTuple):
 def same_channels(x: Observed, y: Observed, request: Request, run: Map) -> WarpProposal:
     take = _best_take(x, y, request, run)
     timing = Timing(take.prior, take.steps, take.prior.nearest(take.warp_with_misfit()))
+    if take.evidence < 10 * BEYOND_DOUBT:
+        take = _passed(take.takes, take.prior, take.steps, take.warp, [take.posterior.roughness], FURTHER)
     strength = held_out_correlation(take.takes, take.warp, take.prior.span(take.warp))
+
+    in_doubt = not request.pinned and take.evidence > MIN_EVIDENCE and x.values.shape[1] <= MOST_CHANNELS
 
     def relate(warp: Warp) -> Relation:
         return take.relation if warp is take.warp else fit_identity(take.takes, warp, take.prior.span(warp))
@@ -73,7 +85,7 @@ def same_channels(x: Observed, y: Observed, request: Request, run: Map) -> WarpP
         share=SHARE,
         strength=strength,
         pliant=x.values.shape[1] == 1,
-        by_chance=0.0 if request.pinned or take.evidence < MIN_EVIDENCE else _evidence_backwards(take),
+        by_chance=_evidence_backwards(take) if in_doubt else 0.0,
     )
 
 
@@ -144,6 +156,8 @@ def _started(takes: Takes, given: Prior) -> Take:
     return _passed(takes, prior, steps, near, FIRST_ROUGHNESS)
 
 
-def _passed(takes: Takes, prior: Prior, steps: Array, near: Warp, roughnesses: Sequence[Roughness]) -> Take:
-    relation = fit_identity(takes, near, prior.span(near))
+def _passed(
+    takes: Takes, prior: Prior, steps: Array, near: Warp, roughnesses: Sequence[Roughness], reach: float = NEARBY
+) -> Take:
+    relation = fit_identity(takes, near, prior.span(near), reach)
     return Take(takes, prior, steps, relation, free_posterior(prior, relation, near, roughnesses))

@@ -8,13 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from warpwise.core.arrays import runs
 from warpwise.core.types import Array
 
 USUAL_SLOPE = 0.17  # The prior's standard deviation of d'(s): relative speeds of about 0.7 to 1.4.
 SLOPES_IN_A_RECORDING = 6  # A slope persists for about one part in this many of the shorter series.
 TURN_TAILS = 4  # Degrees of freedom of a change of speed: most are small, and a few are sudden.
-ROUGHNESS_PARTS = 32  # Roughness is judged between this many equal parts, whatever the knots.
+PARTS = 32  # A warp is usually straight within each of so many equal parts,
+SHORTEST_PART, LONGEST_PART = 4, 5  # of at least the first in samples, and at most the second in time scales.
 USUAL_TURN = 0.07  # the change of slope from one such part to the next, in a smooth replay
+CRAMPED = 1 / 5  # A standard deviation above this share of a lattice's reach has felt its edge.
 
 
 class Warp(NamedTuple):
@@ -34,9 +37,18 @@ class Warp(NamedTuple):
 
     def roughness(self) -> float:
         """Minus the log prior of its changes of speed, in nats above a straight warp's."""
-        s = np.linspace(self.s[0], self.s[-1], ROUGHNESS_PARTS + 1)
+        s = np.linspace(self.s[0], self.s[-1], PARTS + 1)
         turns = np.diff(self.at(s), 2) / (s[1] - s[0])
         return -float(log_student(turns / USUAL_TURN).sum())
+
+    def uncramped(self, reach: float) -> "Warp":
+        """From a lattice of this reach. Where the data says little, as in a long rest, the spread is the prior's."""
+        std, memory = self.std.copy(), np.ptp(self.s) / SLOPES_IN_A_RECORDING
+        for start, stop in runs(std > CRAMPED * reach):
+            times = self.s[max(start - 1, 0) : stop + 1]
+            left, right = (drift_variance(np.abs(self.s[start:stop] - end) + 1, memory) for end in times[[0, -1]])
+            std[start:stop] = np.hypot(std[start:stop], np.sqrt(left * right / (left + right)))
+        return self._replace(std=std)
 
     def apart(self, other: "Warp") -> float:
         """The root mean square of the difference in offsets."""
