@@ -37,7 +37,10 @@ TRIED = {
             "DEFICIT": [8],
         },
     ),
-    "takes": (warps, {"OPEN_GAIN": [0, 12, 18, 30, 40], "CHANCE_GAIN": [0, 0.6, 2], "MIN_LEAD": [0, 0.3]}),
+    "takes": (
+        warps,
+        {"OPEN_GAIN": [0, 6, 12, 24], "PLIANT_GAIN": [0, 14], "CHANCE_GAIN": [0, 0.6, 2], "MIN_LEAD": [0, 0.3]},
+    ),
 }
 MISLED_COST, MARGIN = 5, 5  # points
 TODAY = "as it is"
@@ -46,7 +49,7 @@ TODAY = "as it is"
 def answer(job, case):
     """Whether it is reliable, and for each row of y its row of x with that row's standard deviation."""
     if job == "takes":
-        found = align(case.x, case.y, rigid=False, workers=1)
+        found = align(case.x, case.y, rigid=False, edits=False, workers=1)
         return found.reliable, found.x_index, found.x_index_std
     found = sync([ww.Recording(values, rate=rate) for values, rate in zip((case.x, case.y), case.rates)], workers=1)
     return found.reliable[1], case.rates[0] * found.times[1], case.rates[0] * found.times_std[1]

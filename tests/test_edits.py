@@ -51,6 +51,13 @@ def test_an_edit_is_followed_and_named(edit, swapped, rng):
     ) in found.describe()
 
 
+@pytest.mark.parametrize("edit", ["repeat", "move"])
+def test_an_exact_copy_that_steps_back_is_edited_and_has_no_jumping_clock(edit, rng):
+    x, (rows, count, words) = noise(rng, 1200), EDITS[edit]
+    found = ww.align(x, x[rows])
+    assert len(found.segments) == count and words in found.describe() and right(found.x_index, rows) > 0.98
+
+
 def test_an_edit_between_unlike_sensors(rng):
     x, y, truth = edited(rng, EDITS["cut"][0])
     found = ww.align(x, y @ rng.normal(size=(4, 3)))

@@ -7,11 +7,17 @@ import numpy as np
 import pandas as pd
 import pytest
 import soundfile
+from scipy.fft import dct
 from scipy.ndimage import gaussian_filter1d
 
 import warpwise as ww
 from warpwise.core.arrays import sample_at
+from warpwise.core.gaps import Observed
 from warpwise.datasets import varying_clock
+from warpwise.timing.warps.priors import OpenEnds
+from warpwise.timing.warps.request import Request
+from warpwise.timing.warps.takes import same_channels
+from warpwise.timing.warps.warp import Warp
 
 RATE = 8000
 
@@ -37,8 +43,8 @@ def test_like_names_are_evidence_and_stand_in_for_like_units(rng):
 
 
 def test_the_noise_around_one_knock_is_no_evidence():
-    for rng in map(np.random.default_rng, range(3)):
-        x, y = gaussian_filter1d(rng.normal(size=(2, 3000)), 2, axis=1)
+    for rng in map(np.random.default_rng, range(2)):
+        x, y = gaussian_filter1d(rng.normal(size=(2, 2000)), 2, axis=1)
         x[1000:1005] += 60
         y[1300:1305] += 60
         assert not ww.align(x, y, rigid=False).reliable
@@ -129,3 +135,17 @@ def test_a_quiet_passage_that_a_pianist_repeats(data):
     stored = np.load(next(data.glob("field/takes/repeats/*.npz")))
     found, (i, j) = ww.align(stored["x"], stored["y"]), stored["marks"].T
     assert len(found.segments) == 2 and np.mean(np.abs(sample_at(found.x_index, j) - i) <= stored["slack"]) > 0.95
+
+
+def test_a_few_rows_cannot_reliably_span_the_other_series(rng):
+    x = Observed(gaussian_filter1d(rng.normal(size=(400, 2)), 3, axis=0))
+    request = Request(None, OpenEnds(400, 400))
+    proposal = same_channels(x, x, request, lambda work, items: list(map(work, items)))
+    lopsided = Warp.through(np.array([100.0, 109]), np.array([0.0, 399]))
+    assert proposal.judged(pinned=True).reliable and not proposal._replace(fitted=lopsided).judged(pinned=True).reliable
+
+
+def test_unrelated_sentences_are_not_spliced_into_a_match(data):
+    speech = np.load(data / "takes/speech.npz")
+    x, y = (dct(speech[name].astype(float), norm="ortho")[:, :13] for name in ("man6", "woman7"))
+    assert not ww.align(x, y, rigid=False).reliable

@@ -44,13 +44,14 @@ class Selection:
         if min(len(self.x), len(self.y)) < FEWEST:
             return self._guess(None)
         clocks = self._clocks() if self.request.open and self.rigid is not False else None
-        if clocks and (self.rigid or self._summed_up(*clocks, clocks[1].overlap).leave_no_room):
+        replayed = bool(clocks and self.request.edits and clocks[1].steps_back)
+        if clocks and not replayed and (self.rigid or self._summed_up(*clocks, clocks[1].overlap).leave_no_room):
             return by_clocks(*clocks, self.dated, bool(self.rigid))
         warping = Warping.of(self.recordings, [self.x, self.y], self.request, self.run)
         warp, edited = warping.warp, warping.with_edits() if self.request.edits else warping
         if clocks and self._displaces(warp, *clocks):
             clocks = None
-        if edited.splice and not (clocks and self._summed_up(*clocks, clocks[1].overlap).certain):
+        if edited.splice and (replayed or not (clocks and self._summed_up(*clocks, clocks[1].overlap).certain)):
             spliced = by_warp(edited.warp, edited.timing(), edited.last)
             return by_passages(spliced, edited.splice, edited.steps, self.last)
         if clocks:

@@ -18,6 +18,7 @@ from warpwise.timing.judge.rivals import DISTINCT
 from warpwise.timing.judge.spread import JUMP_SAMPLES, USUAL_JUMP, jump_allowance, unmeasured, vouched_span
 
 FAR_KNOTS = 24  # beyond each end of the overlap
+LONG_JUMP = 0.02  # of the overlap
 BOUND_DEVIATIONS = 3.0  # by which an answer may lie beyond the user's bound
 
 
@@ -53,6 +54,13 @@ class Link(NamedTuple):
     def support(self) -> float:
         """The share of the overlap that is confirmed."""
         return min(float(np.diff(self.confirmed).sum() / np.ptp(self.overlap)), 1.0)
+
+    @property
+    def steps_back(self) -> bool:
+        """Whether y goes on matching through a long stretch that x seems to have lost. Only an edit does that."""
+        lost = (np.array([jump.at, jump.at - jump.size]) for jump in self.jumps)
+        long = [span for span in lost if span[1] - span[0] > LONG_JUMP * np.ptp(self.overlap)]
+        return any(np.diff(self.confirmed.clip(*span)).sum() > np.ptp(span.clip(*self.overlap)) / 2 for span in long)
 
     def keeps(self, hint: Hint) -> bool:
         """Whether it lies within the user's bound."""

@@ -29,8 +29,8 @@ BLOCK_SCALES = 6
 LEAST_RATIO = 0.02  # of a pairing's likelihood to chance's
 SLIDING_PRICE = 0.03  # nats for each point by which a rival warp slides
 CHANCE_GAIN = 1.25  # nats that a search gains by chance, times the root of the time scales that it spans
-OPEN_GAIN = 12.0  # the nats more, if nothing pins the warp
-PLIANT_GAIN = 12.0  # and more again, if its relation is pliant
+OPEN_GAIN = 17.0  # the nats more, if nothing pins the warp
+PLIANT_GAIN = 7.0  # and more again, if its relation is pliant
 NAMES_NATS = 3.0  # Recordings whose channels have the same names are likelier to belong together.
 EDIT_PRICE = 14.0  # nats, for choosing where to skip from and to
 LOOSEST = 4  # times the squared misfit of the best stretches, which another may have
@@ -98,8 +98,8 @@ def judged_warp(
 
 
 def with_edits_paid(judgement: Judgement, edits: int) -> Judgement:
-    """Passages that were picked for their fit flatter any pair."""
-    return judgement._replace(evidence=judgement.evidence - EDIT_PRICE * edits)
+    """Passages that were picked for their fit flatter any pair, and by about twice what a skip costs the search."""
+    return judgement._replace(evidence=judgement.evidence - 2 * EDIT_PRICE * edits)
 
 
 def _loose(paired: Paired, borders: Array, scores: Array) -> Array:

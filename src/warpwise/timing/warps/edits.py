@@ -18,16 +18,15 @@ from warpwise.timing.warps.route import Pairings, pairings_under
 
 SIDE_STEP = 2.0  # As the route's, but dearer, so that a passage is not passed off as a long pause.
 ONE_SIDED = 2  # Times. Where both skip about as much, the takes only differ there.
-AT_REST = 0.4  # Of a series' variation. A stretch that varies less is a pause.
+AT_REST = 0.2  # Of a series' variation. A stretch that varies less is a pause.
 COMPARED = 200  # rows, that stand for all
 # The shares of its partner's score that a stretch needs: to be an immediate repeat or a move, and to be any other
 # repeat, since music also resembles its own reprise.
 AS_CLOSE, JUST_AS_CLOSE = 0.7, 0.95
+PRICE_SHARES = 3.0 ** np.arange(-2, 4)  # of a skip, which are tried in turn until a route takes only one
 END_SLACK = 0.15  # Of an overhang. So near to an end of the other series, its partner has reached that end.
-STANDS_OUT, LARGE = (
-    4.0,
-    0.9,
-)  # An edit shifts the offset this many times as far as this quantile of the takes' own swings.
+# An edit shifts the offset so many times as far as this quantile of the takes' own swings.
+STANDS_OUT, LARGE = 4.0, 0.9
 
 
 def shared_passages(proposal: WarpProposal, open_ends: bool) -> Array:
@@ -53,9 +52,8 @@ def _without_strangers(pieces: list[Array], pairings: Pairings) -> list[Array]:
     best = int(np.argmax([pairings.gains(piece, SIDE_STEP).sum() for piece in pieces]))
     skips = np.r_[0, [np.max(after[0] - before[-1]) for before, after in pairwise(pieces)], 0]
     brief = np.array([len(piece) for piece in pieces]) < np.minimum(skips[:-1], skips[1:]) * 2
-    return [
-        pieces[k] for k in range(len(pieces)) if k == best or (misfits[k] <= LOOSEST * misfits[best] and not brief[k])
-    ]
+    kept = (np.array(misfits) <= LOOSEST * misfits[best]) & ~brief
+    return [piece for k, piece in enumerate(pieces) if kept[k] or k == best]
 
 
 def _between_edits(pieces: list[Array], pairings: Pairings) -> Array:
@@ -65,9 +63,8 @@ def _between_edits(pieces: list[Array], pairings: Pairings) -> Array:
         skipped = piece[0] - kept[-1][1]
         side = int(skipped.argmax())
         longer, shorter = skipped[side], skipped[1 - side]
-        moving = (
-            _variation(pairings.scores.T if side else pairings.scores, kept[-1][1, side], piece[0, side]) >= AT_REST
-        )
+        scores = pairings.scores.T if side else pairings.scores
+        moving = _variation(scores, kept[-1][1, side], piece[0, side]) >= AT_REST
         if moving and longer > ONE_SIDED * shorter and longer - shorter > STANDS_OUT * _swing(pieces, longer):
             kept.append(piece[[0, -1]])
         else:
@@ -110,10 +107,9 @@ class _Filling(NamedTuple):
             return None
         seams = np.array([[0, boxes[before[0], 1, 1]], [stop - start + 1, boxes[after[0], 0, 1]]])
         stretch = self.pairings.of_rows(slice(start - 1, stop + 1)).through(seams * self.pairings.steps)
-        routes = (stretch.pieces(True, SIDE_STEP, price, back=True) for price in self.price * 3.0 ** np.arange(-2, 4))
-        pieces = [
-            piece + np.array([start - 1, 0]) for piece in next((found for found in routes if len(found) <= 2), [])
-        ]
+        routes = (stretch.pieces(True, SIDE_STEP, share * self.price, back=True) for share in PRICE_SHARES)
+        route = next((found for found in routes if len(found) <= 2), [])
+        pieces = [piece + np.array([start - 1, 0]) for piece in route]
         if len(pieces) != 2 or pieces[1][0, 1] >= pieces[0][-1, 1] or not self._fit(pieces, AS_CLOSE, 0):
             return None
         boxes = boxes.copy()
@@ -125,8 +121,11 @@ class _Filling(NamedTuple):
         piece = self.pairings.of_rows(slice(start, stop)).pieces(True, SIDE_STEP)[0] + np.array([start, 0])
         (top, first), (bottom, last) = piece[[0, -1]]
         outer, used = start == 0 or stop == length, _covered(boxes, 1, width)[first : last + 1].mean() > 1 / 2
-        # What one holds before the other starts, or after it stops, counts only if it reaches the other's end.
-        if bottom - top < stop - start - 1 - slack or (outer and min(first, width - 1 - last) > slack):
+        # What one holds before the other starts, or after it stops, counts only if it reaches an end of the other. For
+        # a repeat, that must be the same end.
+        to_ends = [first, width - 1 - last]
+        short = outer and (to_ends[int(start > 0)] if used else min(to_ends)) > slack
+        if short or bottom - top < stop - start - 1 - slack:
             return boxes
         fits = self._fit([piece], JUST_AS_CLOSE if used and not outer else AS_CLOSE, self.price)
         return np.r_[boxes, [piece[[0, -1]]]] if fits else boxes

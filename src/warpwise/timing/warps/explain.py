@@ -55,28 +55,30 @@ class JudgedWarp(NamedTuple):
 
 
 def best_warp(x: Observed, y: Observed, request: Request, run: Map, kinship: Kinship) -> JudgedWarp:
-    found = []
-    if x.values.shape[1] == y.values.shape[1]:
-        same = same_channels(x, y, request, run)
-        apart = mismatch(x.values, y.values, same.timing)
-        akin = bool(kinship) or apart < LOOK_ALIKE or _like_sensors(x.values, y.values)
-        found.append(
-            JudgedWarp(same, same.judged(request.pinned, kinship is Kinship.NAMED_ALIKE), apart < LOOK_ALIKE, akin)
-        )
-        judgement = found[0].judgement
-        if kinship is Kinship.TAKES or (judgement.reliable and akin and x.values.shape[1] > CHANNELS):
-            return found[0]
-        if (
-            judgement.evidence > BEYOND_DOUBT
-            and same.strength > CLOSE
-            and same.merit > CLEARLY_SAME * learned_near(x, y, same.timing, run)
-        ):
-            return found[0]
-    learned = learned_relation(x, y, request, run)
-    found.append(JudgedWarp(learned, learned.judged(request.pinned)))
-    best = _best(*found) if len(found) > 1 else found[0]
-    ambiguous = not best.judgement.reliable and any(one.judgement.ambiguous for one in found)
+    same = _as_same_channels(x, y, request, run, kinship) if x.values.shape[1] == y.values.shape[1] else None
+    if same and (kinship is Kinship.TAKES or _leaves_nothing_to_learn(same, x, y, run)):
+        return same
+    proposal = learned_relation(x, y, request, run)
+    learned = JudgedWarp(proposal, proposal.judged(request.pinned))
+    if not same:
+        return learned
+    best = _best(same, learned)
+    ambiguous = not best.judgement.reliable and (same.judgement.ambiguous or learned.judgement.ambiguous)
     return best._replace(judgement=best.judgement._replace(ambiguous=ambiguous))
+
+
+def _as_same_channels(x: Observed, y: Observed, request: Request, run: Map, kinship: Kinship) -> JudgedWarp:
+    proposal = same_channels(x, y, request, run)
+    look_alike = mismatch(x.values, y.values, proposal.timing) < LOOK_ALIKE
+    akin = bool(kinship) or look_alike or _like_sensors(x.values, y.values)
+    return JudgedWarp(proposal, proposal.judged(request.pinned, kinship is Kinship.NAMED_ALIKE), look_alike, akin)
+
+
+def _leaves_nothing_to_learn(same: JudgedWarp, x: Observed, y: Observed, run: Map) -> bool:
+    if same.akin and same.judgement.reliable and x.values.shape[1] > CHANNELS:  # A learned relation would see fewer.
+        return True
+    plain = same.judgement.evidence > BEYOND_DOUBT and same.proposal.strength > CLOSE
+    return plain and same.proposal.merit > CLEARLY_SAME * learned_near(x, y, same.proposal.timing, run)
 
 
 def _like_sensors(x: Array, y: Array) -> bool:

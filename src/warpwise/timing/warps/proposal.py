@@ -15,6 +15,7 @@ from warpwise.timing.warps.relation import Relation, seen_along
 from warpwise.timing.warps.warp import Warp
 
 SAME_CHANNELS = "the same channels"
+LOPSIDED = 10  # Times. A match that spans so much more of one series than of the other is one long pause.
 
 
 class Timing(NamedTuple):
@@ -71,7 +72,8 @@ class WarpProposal(NamedTuple):
         """Its places are mean times on the working clocks."""
         relation, step = self.relate(self.fitted), max(self.scale / POINTS_IN_A_SCALE, 1)
         first, last = self.timing.prior.span(self.fitted)
-        if last - first < 2 * step:
+        fewer, more = sorted(np.ptp(self.samples_at(np.array([first, last])), axis=1) / self.timing.steps)
+        if last - first < 2 * step or more > LOPSIDED * fewer:
             return Judgement(-np.inf)
         every = np.linspace(first, last, round(last - first) + 1)
         price = relation.log_ratios(every, self.fitted.at(every), np.zeros(1)).sum() - self.log_bayes_factor
