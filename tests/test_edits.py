@@ -161,3 +161,9 @@ def test_the_command_saves_the_map_and_draws_the_pieces(command, rng):
     pd.DataFrame({"other": rng.normal(size=300)}).to_csv("c.csv", index=False)
     withheld = command("align", "a.csv", "c.csv", "--map", "none.json")
     assert withheld.code == 3 and "none.json was not written" in withheld.out
+
+
+def test_clocks_that_no_warp_displaces_do_not_give_way_to_edits(data):
+    stored = np.load(next(data.glob("field/devices/*/twist_gyro.npz")))
+    found = ww.align(*(ww.Recording(stored[name], rate=500) for name in "xy"))
+    assert found.reliable and found.rigid and len(found.segments) == 1

@@ -51,7 +51,7 @@ class Selection:
         warp, edited = warping.warp, warping.with_edits() if self.request.edits else warping
         if clocks and self._displaces(warp, *clocks):
             clocks = None
-        if edited.splice and (replayed or not (clocks and self._summed_up(*clocks, clocks[1].overlap).certain)):
+        if edited.splice and (replayed or not (clocks and clocks[1].reliable)):
             spliced = by_warp(edited.warp, edited.timing(), edited.last)
             return by_passages(spliced, edited.splice, edited.steps, self.last)
         if clocks:

@@ -116,6 +116,7 @@ def _at_other_slopes(pair: Pair, hint: Hint, least: float, most: float) -> Itera
             peaks = scan(x.outline(2), y.outline(2), blocks, MOST_DRIFT)
             found.append((peaks.heights[0], peaks.line(0).scaled(step, step / slope), step / slope))
     for _, line, step in sorted(found, reverse=True)[:CANDIDATES]:
-        finer = max(step / FINER, min(step, pair.steps[-1]))
+        # A guessed rate pays a price, which the level that found it may be too coarse to earn.
+        finer = max(step / FINER, min(step, pair.steps[-1])) if hint.price else step
         for level in sorted({step, finer}):
             yield from seeds_at(pair, line, level, pair.y_whole(level), hint)
