@@ -37,8 +37,12 @@ def shared_passages(proposal: WarpProposal, open_ends: bool) -> Array:
     pieces = pairings.through(proposal.timing.prior.anchors).pieces(open_ends, SIDE_STEP, price)
     pieces = _without_strangers(pieces, pairings)
     boxes = _between_edits(pieces, pairings)
-    boxes = _Filling(pairings, pieces, price).of(boxes)
-    boxes = _Filling(pairings.turned(), [piece[:, ::-1] for piece in pieces], price).of(boxes[..., ::-1])[..., ::-1]
+    # The series that skips more goes first, since its repeat may well cover what the other skips.
+    skipped = np.subtract(pairings.scores.shape, np.diff(boxes, axis=1).sum((0, 1)))
+    for side in np.argsort(-skipped):
+        order = slice(None, None, -1 if side else 1)
+        filling = _Filling(pairings.turned() if side else pairings, [piece[:, order] for piece in pieces], price)
+        boxes = filling.of(boxes[..., order])[..., order]
     return boxes[np.lexsort(boxes[:, 0].T)] * pairings.steps * proposal.timing.steps
 
 
