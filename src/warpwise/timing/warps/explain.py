@@ -50,8 +50,7 @@ class JudgedWarp(NamedTuple):
         merit, evidence = self.proposal.merit, self.judgement.evidence
         if not self.proposal.timing.prior.open_ends:
             return evidence > 0 or merit > MIN_EVIDENCE or self.look_alike
-        shortfall = 0 if self.proposal.same_channels else -evidence  # A learned relation may fit anywhere.
-        return evidence > 0 or merit - shortfall > BEYOND_DOUBT or self.look_alike
+        return evidence > 0 or merit + evidence > BEYOND_DOUBT or self.look_alike
 
 
 def best_warp(x: Observed, y: Observed, request: Request, run: Map, kinship: Kinship) -> JudgedWarp:
