@@ -16,7 +16,7 @@ from warpwise.core.gaps import Observed
 from warpwise.datasets import varying_clock
 from warpwise.timing.warps.priors import OpenEnds
 from warpwise.timing.warps.request import Request
-from warpwise.timing.warps.takes import same_channels
+from warpwise.timing.warps.takes import best_starts, same_channels
 from warpwise.timing.warps.warp import Warp
 
 RATE = 8000
@@ -139,8 +139,8 @@ def test_a_quiet_passage_that_a_pianist_repeats(data):
 
 def test_a_few_rows_cannot_reliably_span_the_other_series(rng):
     x = Observed(gaussian_filter1d(rng.normal(size=(400, 2)), 3, axis=0))
-    request = Request(None, OpenEnds(400, 400))
-    proposal = same_channels(x, x, request, lambda work, items: list(map(work, items)))
+    request, run = Request(None, OpenEnds(400, 400)), lambda work, items: list(map(work, items))
+    proposal = same_channels(best_starts(x, x, request, run), request, run)
     lopsided = Warp.through(np.array([100.0, 109]), np.array([0.0, 399]))
     assert proposal.judged(pinned=True).reliable and not proposal._replace(fitted=lopsided).judged(pinned=True).reliable
 

@@ -66,5 +66,10 @@ def manageable(series: Array) -> Array:
     series = standardised(tamed(series))
     if series.shape[1] <= MOST_CHANNELS:
         return series
-    axes = np.linalg.svd(smoothed(series, 1.0)[:: len(series) // MIXING_POINTS + 1], full_matrices=False)[2]
-    return series @ axes[:MIXTURES].T
+    return series @ mixing_axes(series)[0][:MIXTURES].T
+
+
+def mixing_axes(series: Array) -> tuple[Array, Array]:
+    """The mixtures of the channels, from the one that is least like noise, and the power of each."""
+    _, sizes, axes = np.linalg.svd(smoothed(series, 1.0)[:: len(series) // MIXING_POINTS + 1], full_matrices=False)
+    return axes, sizes**2

@@ -48,17 +48,17 @@ class Selection:
         if clocks and not replayed and (self.rigid or self._summed_up(*clocks, clocks[1].overlap).leave_no_room):
             return by_clocks(*clocks, self.dated, bool(self.rigid))
         warping = Warping.of(self.recordings, [self.x, self.y], self.request, self.run)
-        warp, edited = warping.warp, warping.with_edits() if self.request.edits else warping
+        warp = warping.warp
         if clocks and self._displaces(warp, *clocks):
             clocks = None
-        if edited.splice and (replayed or not (clocks and clocks[1].reliable)):
+        edits_may_win = self.request.edits and (replayed or not (clocks and clocks[1].reliable))
+        if edits_may_win and (edited := warping.with_edits()).splice:
             spliced = by_warp(edited.warp, edited.timing(), edited.last)
             return by_passages(spliced, edited.splice, edited.steps, self.last)
         if clocks:
             return by_clocks(*clocks, self.dated, False)
-        if not (warp.better_than_even or (warp.akin and not self.rigid)) or (
-            self._stated and not warp.judgement.reliable
-        ):
+        worth_giving = warp.better_than_even if self.rigid else warp.worth_giving
+        if not worth_giving or (self._stated and not warp.judgement.reliable):
             return self._guess(warp.judgement.evidence)
         answer = by_warp(warp, warping.timing(), self.last)
         return self._straightened(answer) if self.rigid else answer

@@ -84,7 +84,7 @@ class Warping:
     def with_edits(self) -> "Warping":
         """The search on the shared passages, if there are several and they are reliable. Else this one."""
         whole = self.warp
-        if not (whole.better_than_even or whole.akin):
+        if not whole.worth_giving:
             return self
         boxes = np.rint(shared_passages(whole.proposal, self.request.open is not None) / self.steps).astype(np.int64)
         splice = Splice(boxes[(boxes[:, 1] - boxes[:, 0]).min(1) >= SHORTEST])

@@ -34,6 +34,7 @@ PLIANT_GAIN = 7.0  # and more again, if its relation is pliant
 NAMES_NATS = 3.0  # Recordings whose channels have the same names are likelier to belong together.
 EDIT_PRICE = 14.0  # nats, for choosing where to skip from and to
 LOOSEST = 4  # times the squared misfit of the best stretches, which another may have
+LOPSIDED = 10  # Times. A match that spans so much more of one series than of the other is one long pause.
 MIN_LEAD = 0.1  # of the log Bayes factor, by which the proposal must beat its rival
 
 
@@ -52,20 +53,23 @@ class Paired(NamedTuple):
     pliant: bool  # whether the relation was learned, or holds between two single channels
 
 
-def judged_warp(
-    paired: Paired,
-    log_bayes_factor: float,
-    by_chance: float,
-    price: float,
-    share: float,
-    pinned: bool,
-    named_alike: bool,
-) -> Judgement:
-    """`by_chance` is the log Bayes factor where there is nothing to find. `price` is the nats that the warp's freedom
-    cost, and `share` what counts of the rest. Places are in points.
+class Claim(NamedTuple):
+    """What a search says of its own warp, in nats."""
 
-    If the user has pinned the warp, other cycles of a rhythm are no rivals.
-    """
+    log_bayes_factor: float  # against the series being unrelated
+    by_chance: float  # the same, where there is nothing to find
+    price: float  # that the warp's freedom cost
+    share: float  # of the log Bayes factor that counts
+
+
+def is_lopsided(spans: Array) -> bool:
+    """From the samples of x and of y that a warp matches."""
+    return bool(spans.max() > LOPSIDED * spans.min())
+
+
+def judged_warp(paired: Paired, claim: Claim, pinned: bool, named_alike: bool) -> Judgement:
+    """Places are in points. If the user has pinned the warp, other cycles of a rhythm are no rivals."""
+    log_bayes_factor, by_chance, price, share = claim
     ratios = _log_ratios(paired)
     count, middle = len(ratios), ratios.shape[1] // 2
     blocks = min(max(round(count / paired.scale / BLOCK_SCALES), FEWEST_BLOCKS), count)

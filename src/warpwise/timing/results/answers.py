@@ -26,7 +26,7 @@ LOOSE_WORDS = "their details and activity envelopes correlate"
 class Answer(NamedTuple):
     course: CurvedCourse
     finding: Finding
-    passages: tuple[CurvedCourse, ...] = ()  # If there are any, they replace the course.
+    passages: tuple[CurvedCourse, ...] = ()  # of an edited pair, whose course is then that of the spliced series
 
 
 def by_clocks(pair: Pair, link: Link, dated: Line | None, straight: bool) -> Answer:

@@ -15,7 +15,7 @@ from warpwise.timing.warps.identity import in_one_unit
 from warpwise.timing.warps.learned import learned_near, learned_relation
 from warpwise.timing.warps.proposal import WarpProposal
 from warpwise.timing.warps.request import Map, Request
-from warpwise.timing.warps.takes import mismatch, same_channels
+from warpwise.timing.warps.takes import best_starts, mismatch, same_channels
 
 LOOK_ALIKE = 0.1  # Of their variance. Series that differ by less, as they stand, are most likely the same channels,
 LOOK_ALIKE_FACTOR = 2.8  # and their merit counts this many times.
@@ -52,6 +52,11 @@ class JudgedWarp(NamedTuple):
             return evidence > 0 or merit > MIN_EVIDENCE or self.look_alike
         return evidence > 0 or merit + evidence > BEYOND_DOUBT or self.look_alike
 
+    @property
+    def worth_giving(self) -> bool:
+        """Like sensors get their best path, however little it proves."""
+        return self.better_than_even or self.akin
+
 
 def best_warp(x: Observed, y: Observed, request: Request, run: Map, kinship: Kinship) -> JudgedWarp:
     same = _as_same_channels(x, y, request, run, kinship) if x.values.shape[1] == y.values.shape[1] else None
@@ -66,11 +71,15 @@ def best_warp(x: Observed, y: Observed, request: Request, run: Map, kinship: Kin
     return best._replace(judgement=best.judgement._replace(ambiguous=ambiguous))
 
 
-def _as_same_channels(x: Observed, y: Observed, request: Request, run: Map, kinship: Kinship) -> JudgedWarp:
-    proposal = same_channels(x, y, request, run)
+def _as_same_channels(x: Observed, y: Observed, request: Request, run: Map, kinship: Kinship) -> JudgedWarp | None:
+    """None for unlike sensors whose best start shows nothing."""
+    like_sensors, starts = bool(kinship) or _like_sensors(x.values, y.values), best_starts(x, y, request, run)
+    if not like_sensors and max(start.evidence for start in starts) < MIN_EVIDENCE:
+        return None
+    proposal = same_channels(starts, request, run)
     look_alike = mismatch(x.values, y.values, proposal.timing) < LOOK_ALIKE
-    akin = bool(kinship) or look_alike or _like_sensors(x.values, y.values)
-    return JudgedWarp(proposal, proposal.judged(request.pinned, kinship is Kinship.NAMED_ALIKE), look_alike, akin)
+    judgement = proposal.judged(request.pinned, kinship is Kinship.NAMED_ALIKE)
+    return JudgedWarp(proposal, judgement, look_alike, akin=like_sensors or look_alike)
 
 
 def _leaves_nothing_to_learn(same: JudgedWarp, x: Observed, y: Observed, run: Map) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from warpwise.core.arrays import sample_at, standardised
 from warpwise.core.gaps import Observed
-from warpwise.core.signals import MIXING_POINTS, MOST_CHANNELS, NOT_ZERO, TINY, smoothed, time_scale
+from warpwise.core.signals import MOST_CHANNELS, NOT_ZERO, TINY, mixing_axes, smoothed, time_scale
 from warpwise.core.types import Array
 from warpwise.features.views import denoised_alike
 from warpwise.timing.warps.relation import BLOCKS, WINDOW_SCALES, WINDOW_SHARE, Relation, effective_shares, seen_along
@@ -68,9 +68,8 @@ def _compressed(series: Array) -> Array:
 
 
 def _mixed_down(series: Array) -> Array:
-    some = smoothed(series, 1.0)[:: len(series) // MIXING_POINTS + 1]
-    _, sizes, axes = np.linalg.svd(some, full_matrices=False)
-    needed = np.searchsorted(np.cumsum(sizes**2), KEPT_VARIANCE * np.sum(sizes**2)) + 1
+    axes, powers = mixing_axes(series)
+    needed = np.searchsorted(np.cumsum(powers), KEPT_VARIANCE * powers.sum()) + 1
     return series @ axes[: max(needed, MOST_CHANNELS)].T
 
 
@@ -115,16 +114,19 @@ def held_out_correlation(takes: Takes, warp: Warp, span: tuple[float, float]) ->
 
 
 def without_slopes(relation: Relation) -> Relation:
-    """The relation between the values alone, which are the first half of the features."""
-    u, v = (np.ascontiguousarray(np.split(series, 2, axis=2)[0]) for series in (relation.u, relation.v))
+    u, v = (np.ascontiguousarray(_values_and_slopes(series)[0]) for series in (relation.u, relation.v))
     return relation._replace(u=u, v=v)
 
 
 def backwards(relation: Relation) -> Relation:
     """With y played from its end, which turns its slopes over."""
-    values, slopes = np.split(relation.v[:, ::-1], 2, axis=2)
+    values, slopes = _values_and_slopes(relation.v[:, ::-1])
     seen = None if relation.y_seen is None else relation.y_seen[::-1]
     return relation._replace(v=np.concatenate([values, -slopes], axis=2), y_seen=seen)
+
+
+def _values_and_slopes(features: Array) -> list[Array]:
+    return np.split(features, 2, axis=-1)
 
 
 def _standardised_along(series: Array, times: Array) -> Array:

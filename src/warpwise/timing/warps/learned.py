@@ -14,7 +14,7 @@ from warpwise.timing.warps.problem import Problem, problem_of
 from warpwise.timing.warps.proposal import Timing, WarpProposal
 from warpwise.timing.warps.refine import refined, relation_of
 from warpwise.timing.warps.request import Map, Request
-from warpwise.timing.warps.search import finalists, leaders, leaves_no_room
+from warpwise.timing.warps.search import finalists, leaders, leaders_near, leaves_no_room, linear_leaders
 
 # Log Bayes factors, in nats. They only steer the search.
 WORTH_REFINING = 2.0
@@ -83,13 +83,13 @@ def _in_view(a: View, b: View, request: Request, run: Map) -> Solution:
     if not (request.shared and request.open):
         return _finished(_at_likely_rates(a, b, request.priors[0], request.rate, run), run)
     problem = problem_of(a, b, request.shared, request.shared.stretch)
-    free, plain = problem.under(request.open), leaders(problem, run, stages=1)
+    free, plain = problem.under(request.open), linear_leaders(problem, run)
     if not leaves_no_room(plain[0]):
-        apart = leaders(free, run, stages=1)
+        apart = linear_leaders(free, run)
         if leaves_no_room(apart[0]) and not free.prior.meets_the_corners(apart[0].warp, CORNER_SLACK * problem.scale):
             return _finished(Solution(free, apart), run)
-    shared = Solution(problem, plain if leaves_no_room(plain[0]) else leaders(problem, run))
-    opened = Solution(free, leaders(free, run, shared.seeds_for(free), stages=0))
+    shared = Solution(problem, leaders(problem, run, plain))
+    opened = Solution(free, leaders_near(free, run, shared.seeds_for(free)))
     stayed = free.prior.meets_the_corners(opened.best.warp, CORNER_SLACK * problem.scale)
     if shared.merit > SETTLED and (stayed or shared.best.score >= opened.best.score):  # Let go, its ends gain nothing.
         shared = _finished(shared, run)
@@ -97,7 +97,7 @@ def _in_view(a: View, b: View, request: Request, run: Map) -> Solution:
             return shared
     opened = _at_likely_rates(a, b, request.open, request.rate, run, opened)
     if opened.problem is free and opened.merit > WORTH_REFINING:
-        shared = Solution(problem, leaders(problem, run, [*shared.candidates, *opened.seeds_for(problem)], stages=0))
+        shared = Solution(problem, leaders_near(problem, run, [*shared.candidates, *opened.seeds_for(problem)]))
     best = max(shared.merit, opened.merit)
     shared, opened = (_finished(one, run) if one.merit >= best / 2 else one for one in (shared, opened))
     return shared if _undelayed(shared) and shared.merit >= opened.merit else opened
@@ -116,7 +116,7 @@ def _at_likely_rates(
     for likely in prior.likely_rates(rate, b.scale / a.scale):
         near = seeded and abs(np.log(likely / prior.stretch)) < DISTINCT_RATES
         problem, seeds = seeded if seeded and near else (problem_of(a, b, prior, likely), [])
-        searched.append(Solution(problem, leaders(problem, run, seeds)))
+        searched.append(Solution(problem, leaders(problem, run, linear_leaders(problem, run, seeds))))
         if searched[-1].merit > SETTLED / 2 or problem.evidence_factor > 1:
             break
     return max(searched[::-1], key=lambda solution: solution.best.evidence)

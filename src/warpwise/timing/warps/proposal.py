@@ -9,13 +9,12 @@ from warpwise.core.arrays import sample_at
 from warpwise.core.types import Array
 from warpwise.timing.judge.relation import information
 from warpwise.timing.judge.verdict import Judgement
-from warpwise.timing.judge.warps import FINER, POINTS_IN_A_SCALE, Paired, judged_warp
+from warpwise.timing.judge.warps import FINER, POINTS_IN_A_SCALE, Claim, Paired, is_lopsided, judged_warp
 from warpwise.timing.warps.priors import Prior
 from warpwise.timing.warps.relation import Relation, seen_along
 from warpwise.timing.warps.warp import Warp
 
 SAME_CHANNELS = "the same channels"
-LOPSIDED = 10  # Times. A match that spans so much more of one series than of the other is one long pause.
 
 
 class Timing(NamedTuple):
@@ -72,38 +71,25 @@ class WarpProposal(NamedTuple):
         """Its places are mean times on the working clocks."""
         relation, step = self.relate(self.fitted), max(self.scale / POINTS_IN_A_SCALE, 1)
         first, last = self.timing.prior.span(self.fitted)
-        fewer, more = sorted(np.ptp(self.samples_at(np.array([first, last])), axis=1) / self.timing.steps)
-        if last - first < 2 * step or more > LOPSIDED * fewer:
+        spans = np.ptp(self.samples_at(np.array([first, last])), axis=1) / self.timing.steps
+        if last - first < 2 * step or is_lopsided(spans):
             return Judgement(-np.inf)
         every = np.linspace(first, last, round(last - first) + 1)
         price = relation.log_ratios(every, self.fitted.at(every), np.zeros(1)).sum() - self.log_bayes_factor
-        paired = _paired(relation, self.fitted, np.arange(first, last, step), self)
-        found = judged_warp(
-            paired, self.log_bayes_factor, self.by_chance, max(price, 0), self.share, pinned, named_alike
-        )
+        claim = Claim(self.log_bayes_factor, self.by_chance, max(price, 0), self.share)
+        found = judged_warp(self._paired(relation, np.arange(first, last, step)), claim, pinned, named_alike)
         stretches, weakest = (np.minimum(first + step * points, last) for points in (found.stretches, found.weakest))
         return found._replace(stretches=stretches, weakest=weakest)
 
-
-def _paired(relation: Relation, warp: Warp, s: Array, proposal: WarpProposal) -> Paired:
-    """Beyond the overlap, x goes on at its own speed."""
-    step, i, j = s[1] - s[0], s + warp.at(s), s - warp.at(s)
-    before, after = np.arange(i[0] - step, 0, -step)[::-1], np.arange(i[-1] + step, relation.u.shape[1] - 1, step)
-    x_times = (np.r_[before, i, after][:, None] + step * np.arange(FINER) / FINER).ravel()
-    folds = np.searchsorted(relation.borders, s) % len(relation.u)
-    u = np.array([sample_at(fold, x_times) for fold in relation.u], np.float32)
-    v = np.array([sample_at(fold, j) for fold in relation.v], np.float32)[folds, np.arange(len(s))]
-    weights = relation.weight * step * seen_along(relation.x_seen, relation.y_seen, i, j)
-    scale, channels = proposal.scale, v.shape[1] // 2 if proposal.same_channels else v.shape[1]
-    return Paired(
-        u,
-        v,
-        folds,
-        len(before),
-        weights,
-        relation.power,
-        scale / step,
-        relation.window / step,
-        channels,
-        proposal.pliant,
-    )
+    def _paired(self, relation: Relation, s: Array) -> Paired:
+        """Beyond the overlap, x goes on at its own speed."""
+        step, i, j = s[1] - s[0], s + self.fitted.at(s), s - self.fitted.at(s)
+        before, after = np.arange(i[0] - step, 0, -step)[::-1], np.arange(i[-1] + step, relation.u.shape[1] - 1, step)
+        x_times = (np.r_[before, i, after][:, None] + step * np.arange(FINER) / FINER).ravel()
+        folds = np.searchsorted(relation.borders, s) % len(relation.u)
+        u = np.array([sample_at(fold, x_times) for fold in relation.u], np.float32)
+        v = np.array([sample_at(fold, j) for fold in relation.v], np.float32)[folds, np.arange(len(s))]
+        weights = relation.weight * step * seen_along(relation.x_seen, relation.y_seen, i, j)
+        scale, window = self.scale / step, relation.window / step
+        channels = v.shape[1] // 2 if self.same_channels else v.shape[1]
+        return Paired(u, v, folds, len(before), weights, relation.power, scale, window, channels, self.pliant)

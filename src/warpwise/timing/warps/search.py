@@ -23,16 +23,27 @@ DISTINCT = 1 / 8  # time scales between two warps, for both to be worth keeping
 DELAY_EVIDENCE = 3  # Nats. Most instant relations have no delay at all, so one must prove itself.
 
 
-def leaders(problem: Problem, run: Map, given: Iterable[Candidate] = (), stages: int = 2) -> list[Candidate]:
-    """The best few distinct warps that the search finds, or that the given ones lead to, the best first.
+def leaders_near(problem: Problem, run: Map, starts: Iterable[Candidate]) -> list[Candidate]:
+    """The best few distinct warps that some starts lead to, the best first."""
+    return _leading(problem, run(partial(_tried, problem), starts))
 
-    With one stage it looks only for a linear relation, and with none only near the given warps.
-    """
-    found = run(partial(_tried, problem), [*given, *[started(problem, LINEAR, problem.prior.mean())] * bool(stages)])
-    for beams in _beams(problem)[:stages]:
-        found += filter(None, run(lambda beam: _by_beam(problem, *beam), beams))
-        if any(leaves_no_room(candidate) for candidate in found):
-            break
+
+def linear_leaders(problem: Problem, run: Map, starts: Iterable[Candidate] = ()) -> list[Candidate]:
+    """The same, with the even stretch and the two beams that find a linear relation as further starts."""
+    found = run(partial(_tried, problem), [*starts, started(problem, LINEAR, problem.prior.mean())])
+    return _leading(problem, found + _by_beams(problem, run, [LINEAR]))
+
+
+def leaders(problem: Problem, run: Map, linear: list[Candidate]) -> list[Candidate]:
+    """The linear leaders, and what the beams of every other model find if those leave room."""
+    if any(leaves_no_room(candidate) for candidate in linear):
+        return linear
+    kinds = KINDS if problem.evidence_factor == 1 else SEARCHED_BRIEFLY
+    models = [Model(kind, from_y) for kind, from_y in product(kinds, (False, True))]
+    return _leading(problem, linear + _by_beams(problem, run, [model for model in models if model != LINEAR]))
+
+
+def _leading(problem: Problem, found: list[Candidate]) -> list[Candidate]:
     best, *rest = sorted(found, key=_early_score, reverse=True)
     reverse = [c for c in rest if c.model.from_y != best.model.from_y and c.log_bayes_factor > 0][:1]
     kept = [best]
@@ -84,12 +95,10 @@ def leaves_no_room(candidate: Candidate) -> bool:
     return candidate.model == LINEAR and candidate.score > BEYOND_DOUBT and (candidate.correlations > CLOSE).sum() >= 2
 
 
-def _beams(problem: Problem) -> tuple[list[tuple[Model, bool]], ...]:
-    """Each one's model, and whether it grows backwards: first the two that find a plain relation, and then the rest."""
-    either = False, True
-    kinds = KINDS if problem.evidence_factor == 1 else SEARCHED_BRIEFLY
-    beams = [(Model(kind, from_y), backwards) for kind, from_y, backwards in product(kinds, either, either)]
-    return beams[:2], beams[2:]
+def _by_beams(problem: Problem, run: Map, models: list[Model]) -> list[Candidate]:
+    """Each model grows one from the start, and one from the end."""
+    found = run(lambda beam: _by_beam(problem, *beam), product(models, (False, True)))
+    return [candidate for candidate in found if candidate]
 
 
 def _by_beam(problem: Problem, model: Model, backwards: bool) -> Candidate | None:

@@ -1,6 +1,7 @@
 """The explanation that x and y are two takes of one thing, by the same channels. The best route starts it."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -63,14 +64,14 @@ class Take(NamedTuple):
         return _passed(self.takes, self.prior, self.steps, self.warp, roughnesses)
 
 
-def same_channels(x: Observed, y: Observed, request: Request, run: Map) -> WarpProposal:
-    take = _best_take(x, y, request, run)
+def same_channels(starts: list[Take], request: Request, run: Map) -> WarpProposal:
+    take = _best_take(run(lambda start: start.again(ROUGHNESSES), starts))
     timing = Timing(take.prior, take.steps, take.prior.nearest(take.warp_with_misfit()))
     if take.evidence < 10 * BEYOND_DOUBT:
         take = _passed(take.takes, take.prior, take.steps, take.warp, [take.posterior.roughness], FURTHER)
     strength = held_out_correlation(take.takes, take.warp, take.prior.span(take.warp))
 
-    in_doubt = not request.pinned and take.evidence > MIN_EVIDENCE and x.values.shape[1] <= MOST_CHANNELS
+    in_doubt = not request.pinned and take.evidence > MIN_EVIDENCE and take.takes.channels <= MOST_CHANNELS
 
     def relate(warp: Warp) -> Relation:
         return take.relation if warp is take.warp else fit_identity(take.takes, warp, take.prior.span(warp))
@@ -84,7 +85,7 @@ def same_channels(x: Observed, y: Observed, request: Request, run: Map) -> WarpP
         log_bayes_factor=take.evidence,
         share=SHARE,
         strength=strength,
-        pliant=x.values.shape[1] == 1,
+        pliant=take.takes.channels == 1,
         by_chance=_evidence_backwards(take) if in_doubt else 0.0,
     )
 
@@ -96,8 +97,8 @@ def _evidence_backwards(take: Take) -> float:
     return max(free_posterior(take.prior, relation, near, [take.posterior.roughness]).log_bayes_factor, 0.0)
 
 
-def _best_take(x: Observed, y: Observed, request: Request, run: Map) -> Take:
-    """The best start, refined under whichever prior suits it."""
+def best_starts(x: Observed, y: Observed, request: Request, run: Map) -> list[Take]:
+    """One for each prior, at the rate that suits it."""
     scales = [time_scale(standardised(series.values)) for series in (x, y)]
     clocks = [
         (prior, _working_lengths(prior, rate, *scales))
@@ -106,27 +107,24 @@ def _best_take(x: Observed, y: Observed, request: Request, run: Map) -> Take:
     ]
     distinct = list(dict.fromkeys(lengths for _, lengths in clocks))
     working = dict(zip(distinct, run(lambda n_m: described(x.at_length(n_m[0]), y.at_length(n_m[1])), distinct)))
-    starts = sorted(run(lambda clock: _started(working[clock[1]], clock[0]), clocks), key=_evidence)
+    starts = sorted(run(lambda clock: _started(working[clock[1]], clock[0]), clocks), key=attrgetter("evidence"))
     best_of_each = {start.prior.open_ends: start for start in starts}
-    contenders = [best_of_each[prior.open_ends] for prior in request.priors]
-    found = run(lambda take: take.again(ROUGHNESSES), contenders)
-    first, last = found[0], found[-1]
+    return [best_of_each[prior.open_ends] for prior in request.priors]
+
+
+def _best_take(takes: list[Take]) -> Take:
+    """Of one with shared ends and one with open ends, if both are allowed."""
+    first, last = takes[0], takes[-1]
     # Open ends that come to rest at the corners have found shared ones, whatever their own fit has gained.
     at_corners = last.prior.meets_the_corners(last.warp, CORNER_SLACK)
-    needed = max(first.evidence, MIN_EVIDENCE) - OVERLAP_FLATTERY * last.prior.log_prior_of_overlap(
-        last.prior.overlap(last.warp)
-    )
-    return last if last.evidence > needed and not at_corners else first
+    flattery = -OVERLAP_FLATTERY * last.prior.log_prior_of_overlap(last.prior.overlap(last.warp))
+    return last if last.evidence > max(first.evidence, MIN_EVIDENCE) + flattery and not at_corners else first
 
 
 def take_near(x: Observed, y: Observed, near: Warp) -> Take:
     """With open ends, from a warp that is within a few samples."""
     prior = OpenEnds(len(x.values), len(y.values))
     return _passed(described(x, y), prior, np.ones(2), near, FIRST_ROUGHNESS).again(ROUGHNESSES[::2])
-
-
-def _evidence(take: Take) -> float:
-    return take.evidence
 
 
 def mismatch(x: Array, y: Array, timing: Timing) -> float:
