@@ -1,0 +1,134 @@
+"""The rules of the relation "y is x" and of its route, each on the smallest case that needs it."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from sessions import smooth_noise
+
+from warpwise.core.gaps import Observed
+from warpwise.timing.warps.edits import _between_edits, _without_strangers
+from warpwise.timing.warps.identity import described, fit_identity
+from warpwise.timing.warps.priors import OpenEnds, SharedEnds
+from warpwise.timing.warps.route import loose_pairings, pairings_under
+from warpwise.timing.warps.takes import _best_take, _working_lengths, take_near
+from warpwise.timing.warps.warp import Warp
+
+N = 600
+
+
+def shifted(offset):
+    return Warp(np.array([0.0, N - 1]), np.full(2, offset / 2), np.zeros(2))
+
+
+def relation_of(x, y, offset=0, seen=None):
+    return fit_identity(described(Observed(x), Observed(y, seen)), shifted(offset), (0, N - 1))
+
+
+# The description
+
+
+def test_series_in_one_unit_keep_it_and_others_are_brought_to_one(rng):
+    x = smooth_noise(rng, N, 8)
+    paused = described(Observed(x), Observed(np.r_[x, np.full((N // 2, 1), 1.5)]))
+    louder = described(Observed(x), Observed(50 * x + 900))
+    assert paused.y.values[: N - 20] == pytest.approx(paused.x.values[:-20], abs=0.02)
+    assert louder.y.values == pytest.approx(louder.x.values)
+
+
+def test_a_small_peak_counts_beside_a_large_one_which_keeps_its_shape():
+    rows = np.arange(N)[:, None]
+    x = 100 * np.exp(-np.square((rows - 150) / 5)) + 3 * np.exp(-np.square((rows - 400) / 5))
+    compressed, whole = described(Observed(x), Observed(x)).x.values[:, :2].T
+    assert compressed[400] > compressed[150] / 5 and whole[400] < whole[150] / 20
+
+
+def test_very_many_channels_are_mixed_down(rng):
+    x = smooth_noise(rng, N, 4, 5) @ rng.normal(size=(5, 300))
+    assert described(Observed(x), Observed(x)).x.values.shape[1] < 100
+
+
+def test_a_few_samples_at_one_rate_keep_their_own_and_a_long_slow_series_is_thinned():
+    assert _working_lengths(SharedEnds(500, 550), 1.1, 5, 5) == (500, 550)
+    assert max(_working_lengths(SharedEnds(20_000, 20_000), 1, 100, 100)) < 10_000
+
+
+# The fit
+
+
+def test_what_was_not_seen_is_not_fitted(rng):
+    x, seen = smooth_noise(rng, N, 4), np.arange(N) < N // 2
+    y = np.where(seen[:, None], x, smooth_noise(rng, N, 4))
+    assert relation_of(x, y, seen=seen.astype(float)).correlations[0] > 0.98
+
+
+def test_the_looser_the_takes_agree_the_further_their_difference_may_move_a_time(rng):
+    x = smooth_noise(rng, N, 8, 2)
+    take = take_near(Observed(x), Observed(x + 0.8 * smooth_noise(rng, N, 30, 2)), shifted(0))
+    assert np.median(take.warp_with_misfit().std - take.warp.std) > 0.02
+
+
+# The route
+
+
+def test_a_pairing_that_was_not_seen_scores_nothing(rng):
+    x, seen = smooth_noise(rng, N, 4), (np.arange(N) < N // 2).astype(float)
+    assert not loose_pairings(Observed(x), Observed(x, seen)).scores[:, N // 2 :].any()
+
+
+def test_a_rest_stretches_freely(rng):
+    x = smooth_noise(rng, N, 4, 2)
+    y = np.r_[x[:300], np.repeat(x[[300]], 200, 0), x[300:]]
+    activity = loose_pairings(Observed(x), Observed(y)).activities[1]
+    assert activity[320:480].max() < 0.01 and np.median(activity[:300]) > 0.9
+
+
+def test_exact_takes_still_match_where_their_samples_fall_between_each_other(rng):
+    fine = smooth_noise(rng, 2 * N, 5, 3)
+    relation = relation_of(fine[::2], fine[::2] + rng.normal(0, 1e-3, (N, 3)))
+    between = (relation.u[:, 1:] + relation.u[:, :-1]) / 2
+    scores = pairings_under(relation._replace(v=between)).scores
+    assert np.percentile(np.maximum(scores.diagonal(), scores[1:].diagonal()), 5) > 2
+
+
+@pytest.mark.parametrize(
+    ("offset", "gain", "opened"),
+    [(0, 30, False), (40, 30, True), (400, 15, False)],
+    ids=["at the corners", "apart", "on a short overlap"],
+)
+def test_open_ends_must_gain_by_leaving_the_corners(offset, gain, opened):
+    shared = SimpleNamespace(prior=SharedEnds(N, N), warp=shifted(0), evidence=100)
+    free = SimpleNamespace(prior=OpenEnds(N, N), warp=shifted(offset), evidence=100 + gain)
+    assert _best_take([shared, free]) is (free if opened else shared)
+
+
+# Edits
+
+
+def diagonal(i, j, length):
+    return np.c_[i + np.arange(length), j + np.arange(length)]
+
+
+@pytest.fixture
+def x(rng):
+    return smooth_noise(rng, N, 3, 4)
+
+
+def test_a_piece_through_unrelated_stretches_or_a_brief_one_between_long_skips_is_dropped(x, rng):
+    y = np.r_[x[:400], smooth_noise(rng, 200, 3, 4)] + rng.normal(0, 0.1, x.shape)
+    pairings = loose_pairings(Observed(x), Observed(y))
+    pieces = [diagonal(0, 0, 150), diagonal(200, 200, 20), diagonal(270, 270, 120), diagonal(410, 410, 190)]
+    assert [piece[0, 0] for piece in _without_strangers(pieces, pairings)] == [0, 270]
+
+
+@pytest.mark.parametrize(
+    ("second", "at_rest", "swing", "passages"),
+    [((400, 300), False, 0, 2), ((400, 300), True, 0, 1), ((400, 370), False, 0, 1), ((400, 300), False, 45, 1)],
+    ids=["a cut", "a pause", "takes that differ", "takes that swing as far"],
+)
+def test_which_skips_are_edits(x, second, at_rest, swing, passages):
+    x[300:400] *= not at_rest
+    first = diagonal(0, 0, 300)
+    first[:, 1] -= np.rint(swing * np.sin(np.pi * np.arange(300) / 150) ** 2).astype(int)
+    pieces = [first, diagonal(*second, 200)]
+    assert len(_between_edits(pieces, loose_pairings(Observed(x), Observed(x)))) == passages
