@@ -91,9 +91,21 @@ def test_flags_and_a_signal_that_spans_a_turn_stay_as_they_are(rng):
         assert np.array_equal(prepared(values).values, values)
 
 
+def test_the_first_swing_of_a_knock_is_no_spike(rng):
+    knock = rng.normal(0, 0.01, 20_000)
+    knock[500:506] += [9, -6, 4, -2, 1, -0.5]
+    assert not prepared(knock[:, None]).missing.any()
+
+
+def test_many_dropouts_do_not_hide_each_other(rng):
+    values = 30 + smooth_noise(rng, 2000, 4)
+    values[np.arange(2000) % 100 >= 90] = 0
+    assert np.array_equal(prepared(values).missing, values == 0)
+
+
 def test_a_mirror_image_is_no_rotation(body):
     matrices = body[0][:400].as_matrix()
-    matrices[200] *= -1
+    matrices[200, 0] *= -1
     assert np.flatnonzero(prepared(matrices.reshape(-1, 9)).missing.any(1)).tolist() == [0, 199, 200, 201, 399]
 
 
@@ -128,12 +140,13 @@ def test_a_step_weighs_as_one_event_and_a_join_as_none(rng):
     stepped, plain = values + 500 * (np.arange(2000) >= 1000)[:, None], prewhitened(values).linear
     assert correlation(prewhitened(stepped).linear, plain) > 0.9
     joined = prewhitened(stepped, np.array([1000])).linear
-    assert correlation(joined, plain) > correlation(prewhitened(stepped).linear, plain) and not joined[998:1002].any()
+    assert np.allclose(joined, prewhitened(values, np.array([1000])).linear, atol=1e-3) and not joined[998:1002].any()
 
 
 def test_a_small_movement_counts_beside_a_large_one_in_the_same_channels(rng):
     large, small = smooth_noise(rng, 2000, 2, 2).T
-    linear = prewhitened(np.c_[large + 0.05 * small, large - 0.05 * small]).linear
+    large = gaussian_filter1d(large, 12) * 6
+    linear = prewhitened(np.c_[large + 0.005 * small, large - 0.005 * small]).linear
     assert correlation(linear[:, 1], prewhitened(small[:, None]).linear) > 0.9
 
 
@@ -183,9 +196,9 @@ def test_speech_gets_brief_frames_and_music_chroma(seconds, hop, chroma):
     t = np.arange(8000 * seconds) / 8000
     tone = ww.Recording(np.sin(2 * np.pi * 440 * t) * (t > 1) + 1e-4 * np.sin(9e4 * t**2), rate=8000)
     frames = frames_of(tone, [tone], Runner(1))[0]
-    levels, rises = np.split(frames, 2, axis=1)
+    rises = np.split(frames, 2, axis=1)[1]
     assert len(frames) == seconds / hop + 1 and (len(semitones([tone])) > 2) == chroma
-    assert abs(rises.sum(1)[:-5].argmax() - 1 / hop) <= 1
+    assert abs(rises.sum(1)[:-5].argmax() - 1 / hop) <= 1 and rises[round(2 / hop)].max() < 0.1
 
 
 def test_only_a_fast_wave_is_sound(rng):

@@ -7,11 +7,16 @@ import pytest
 from sessions import smooth_noise
 
 from warpwise.core.gaps import Observed
+from warpwise.core.parallel import Runner
+from warpwise.features.prepared import Prepared
+from warpwise.timing.warps import pieces
 from warpwise.timing.warps.edits import _between_edits, _without_strangers
 from warpwise.timing.warps.identity import described, fit_identity
 from warpwise.timing.warps.priors import OpenEnds, SharedEnds
+from warpwise.timing.warps.renditions import closest_rendition
+from warpwise.timing.warps.request import Request
 from warpwise.timing.warps.route import loose_pairings, pairings_under
-from warpwise.timing.warps.takes import _best_take, _working_lengths, take_near
+from warpwise.timing.warps.takes import _best_take, _working_lengths, best_starts, same_channels, take_near
 from warpwise.timing.warps.warp import Warp
 
 N = 600
@@ -68,6 +73,46 @@ def test_the_looser_the_takes_agree_the_further_their_difference_may_move_a_time
     assert np.median(take.warp_with_misfit().std - take.warp.std) > 0.02
 
 
+def test_in_a_long_rest_the_spread_outgrows_the_cells(rng):
+    x = smooth_noise(rng, 3000, 4, 2)
+    x[500:2500] = 0
+    assert take_near(Observed(x), Observed(x), Warp.through(*np.full((2, 2), [0.0, 2999]))).warp.std_at(1500) > 20
+
+
+def test_chroma_is_brought_to_one_loudness_only_where_that_helps(rng):
+    notes, swell = np.repeat(rng.random((60, 12)) ** 4, 5, axis=0), np.exp(2 * smooth_noise(rng, 300, 10))
+    x, y = (Prepared(values, np.isnan(values), Runner(1)) for values in (notes * swell, notes / swell))
+    even = Prepared(notes / np.linalg.norm(notes, axis=1, keepdims=True), x.missing, Runner(1))
+    assert closest_rendition(even, even, None)[0] is even
+    assert np.ptp(np.linalg.norm(closest_rendition(x, y, None)[0].values, axis=1)) < 1
+
+
+# Long series
+
+
+def test_a_buzz_is_thinned_to_its_loudness_and_so_is_its_namesake(rng, monkeypatch):
+    monkeypatch.setattr(pieces, "COARSEST", 500)
+    buzz, slow = (Prepared(own, np.isnan(own), Runner(1)) for own in (smooth_noise(rng, 9000, w) for w in (0.3, 90)))
+    assert [own.values.shape[1] for pair in ((buzz, slow), (slow, slow)) for own in pieces.coarsest(*pair)] == [
+        2,
+        2,
+        1,
+        1,
+    ]
+
+
+def test_where_the_detail_is_unrelated_the_coarser_warp_stands(rng):
+    x, y = (Prepared(own, np.isnan(own), Runner(1)) for own in (smooth_noise(rng, N, 2) for _ in "xy"))
+    assert not pieces._piece(x, y, shifted(0), np.ones(2), True, 0, N - 1).d.any()
+
+
+def test_a_miss_at_a_corner_moves_no_time_far_from_it(rng):
+    x = smooth_noise(rng, N, 4, 2)
+    request, run = Request(SharedEnds(N, N), None), lambda work, items: list(map(work, items))
+    start = best_starts(Observed(x), Observed(np.r_[x[12:], x[-12:]]), request, run)
+    assert same_channels(start, request, run).timing.warp.at(np.array([100, 300, 500])) == pytest.approx(6, abs=0.1)
+
+
 # The route
 
 
@@ -117,8 +162,8 @@ def x(rng):
 def test_a_piece_through_unrelated_stretches_or_a_brief_one_between_long_skips_is_dropped(x, rng):
     y = np.r_[x[:400], smooth_noise(rng, 200, 3, 4)] + rng.normal(0, 0.1, x.shape)
     pairings = loose_pairings(Observed(x), Observed(y))
-    pieces = [diagonal(0, 0, 150), diagonal(200, 200, 20), diagonal(270, 270, 120), diagonal(410, 410, 190)]
-    assert [piece[0, 0] for piece in _without_strangers(pieces, pairings)] == [0, 270]
+    route = [diagonal(0, 0, 150), diagonal(200, 200, 20), diagonal(270, 270, 120), diagonal(410, 410, 190)]
+    assert [piece[0, 0] for piece in _without_strangers(route, pairings)] == [0, 270]
 
 
 @pytest.mark.parametrize(
@@ -130,5 +175,5 @@ def test_which_skips_are_edits(x, second, at_rest, swing, passages):
     x[300:400] *= not at_rest
     first = diagonal(0, 0, 300)
     first[:, 1] -= np.rint(swing * np.sin(np.pi * np.arange(300) / 150) ** 2).astype(int)
-    pieces = [first, diagonal(*second, 200)]
-    assert len(_between_edits(pieces, loose_pairings(Observed(x), Observed(x)))) == passages
+    route = [first, diagonal(*second, 200)]
+    assert len(_between_edits(route, loose_pairings(Observed(x), Observed(x)))) == passages

@@ -7,7 +7,7 @@ from sessions import smooth_noise
 import warpwise as ww
 from warpwise.core.arrays import sample_at
 from warpwise.core.gaps import Observed
-from warpwise.datasets import non_gaussian, varying_clock
+from warpwise.datasets import non_gaussian, smooth_curve, varying_clock
 from warpwise.features.views import views
 from warpwise.timing.warps import learned, search
 from warpwise.timing.warps.averaging import averaged
@@ -17,7 +17,7 @@ from warpwise.timing.warps.delay import _carried_to_ends
 from warpwise.timing.warps.models import LINEAR, Model
 from warpwise.timing.warps.priors import OpenEnds, SharedEnds
 from warpwise.timing.warps.problem import problem_of
-from warpwise.timing.warps.refine import refined, widened
+from warpwise.timing.warps.refine import refined, relation_of
 from warpwise.timing.warps.warp import Warp
 
 N = 400
@@ -147,6 +147,29 @@ def test_an_offset_at_both_ends_is_a_delay_only_if_the_user_says_that_they_are_s
     assert untold.open_ends and np.nanmean(np.abs(untold.x_index - truth + 9)) < 1
 
 
+def lagging(rng, rows):
+    """A velocity that is so many rows behind a position."""
+    curve, clock = smooth_curve(rng, 40, 2), varying_clock(rng, 560, 0.15)
+    x, y = curve(np.linspace(0.05, 0.95, 600)), curve(0.05 + 0.9 * (clock - rows / 599), 1) / 60
+    return x + rng.normal(0, 0.05, x.shape), y + rng.normal(0, 0.05, y.shape), 599 * clock
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_shared_ends_tell_a_lagged_relations_delay_from_the_warp(seed):
+    x, y, truth = lagging(np.random.default_rng(seed), 8)
+    assert np.abs(ww.align(x, y, open_ends=False).x_index - truth).mean() < 2
+
+
+def test_shared_ends_that_are_far_off_alike_were_a_late_start(problem):
+    near, far = (learned.Solution(problem, [candidate(problem, 0, 50)._replace(lag=lag)]) for lag in (1, 20))
+    assert learned._undelayed(near) and not learned._undelayed(far)
+
+
+def test_with_open_ends_nothing_tells_a_lagged_relations_delay(problem):
+    start = refined(problem, candidate(problem, 0, 100, CONTEXT))
+    assert search._polished(problem, start).lag_std > 1
+
+
 def test_a_delay_must_prove_itself(rng):
     assert not ww.align(*late(rng, 0)[:2], open_ends=False).parameters.get("delay")
 
@@ -159,7 +182,13 @@ def test_in_a_long_rest_the_spread_outgrows_a_fine_lattice(rng):
     x[300:600] = 0
     problem = problem_for(x + rng.normal(0, 0.01, x.shape), x + rng.normal(0, 0.01, x.shape))
     fine = refined(problem, started(problem, LINEAR, Warp.through(*problem.prior.pins.T)), 3)
-    assert widened(problem, fine).warp.std_at(450) > 2 * fine.warp.std_at(450)
+    assert search._polished(problem, fine).warp.std_at(450) > 2 * fine.warp.std_at(450)
+
+
+def test_a_relation_is_fitted_as_loosely_as_the_warp_is_known(problem):
+    sure = candidate(problem, 0, 100)
+    unsure = sure._replace(warp=sure.warp._replace(std=np.full(len(S), 3.0)))
+    assert relation_of(problem, unsure).correlations.max() < 0.9 < relation_of(problem, sure).correlations.min()
 
 
 # What is not searched
@@ -173,3 +202,8 @@ def test_a_close_linear_relation_ends_the_search(cut, monkeypatch):
     monkeypatch.delattr(learned, "_at_likely_rates")
     x, y, _ = non_gaussian(0.3, length=600)
     assert ww.align(x, y[cut:], rigid=False).reliable and tried == {"plain", "curved_context"}
+
+
+def test_an_unrelated_pair_is_not_polished(rng, monkeypatch):
+    monkeypatch.delattr(learned, "finalists")
+    assert not ww.align(smooth_noise(rng, N, 3), smooth_noise(rng, N, 3, 2), open_ends=False).reliable

@@ -108,7 +108,7 @@ class Selection:
         if not found.reliable:
             return warp.judgement.reliable or (warp.akin and not self.request.rate)
         clocks, proposal = self._summed_up(pair, found, found.overlap), warp.proposal
-        if not warp.judgement.reliable and (clocks.throughout or not warp.plainly_related):
+        if not warp.judgement.reliable and (clocks.throughout or not _carries_on(warp, pair, found)):
             return False
         confirmed = pair.y_step * proposal.samples_at(warp.judgement.stretches.ravel())[1]
         if len(confirmed) and self._summed_up(pair, found, confirmed).leave_no_room:
@@ -153,3 +153,11 @@ class Selection:
         prior = prior.on(n, m)
         course = WarpCourse(Timing(prior, self.last / [n - 1, m - 1], prior.mean()), self.last)
         return Answer(course, finding._replace(open_ends=prior.open_ends))
+
+
+def _carries_on(warp: JudgedWarp, pair: Pair, found: Link) -> bool:
+    """Whether it is plainly related, and on the same cycle as the clocks where they are confirmed."""
+    timing, middles = warp.proposal.timing, found.confirmed.mean(1)
+    i, j = timing.times()
+    misses = np.abs(np.interp(middles / pair.y_step, j, i) - found.map(middles) / pair.x_step)
+    return warp.plainly_related and bool(misses.min() < warp.proposal.scale * timing.steps[0])

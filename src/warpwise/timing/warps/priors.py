@@ -70,13 +70,19 @@ class Prior(ABC):
         return Warp(s, self.base(s), np.sqrt(left * right / (left + right)))
 
     def nearest(self, warp: Warp) -> Warp:
-        """The nearest warp that is allowed. A miss at a pin is made up evenly towards the next."""
+        """An allowed warp of the same shape. A miss at a pin is made up evenly towards the next."""
         if not len(self.pins):
             return warp
         misses = self.pinned.d - warp.at(self.pinned.s)
+        s = np.union1d(warp.s, self.pinned.s)
+        return self.confined(Warp(s, warp.at(s) + np.interp(s, self.pinned.s, misses), warp.std_at(s)))
+
+    def confined(self, warp: Warp) -> Warp:
+        """Changed only where it must be. No slope is steeper than a pause, so each pin confines it to a cone."""
+        if not len(self.pins):
+            return warp
         s = self._within_ends(np.union1d(warp.s, self.pinned.s))
-        d = warp.at(s) + np.interp(s, self.pinned.s, misses)
-        # No slope is steeper than a pause, so each pin confines the warp to a cone.
+        d = warp.at(s)
         for side in (-1, 0):
             pin = np.clip(np.searchsorted(self.pinned.s, s) + side, 0, len(self.pins) - 1)
             room = np.abs(s - self.pinned.s[pin])

@@ -66,7 +66,7 @@ class Take(NamedTuple):
 
 def same_channels(starts: list[Take], request: Request, run: Map) -> WarpProposal:
     take = _best_take(run(lambda start: start.again(ROUGHNESSES), starts))
-    timing = Timing(take.prior, take.steps, take.prior.nearest(take.warp_with_misfit()))
+    timing = Timing(take.prior, take.steps, take.prior.confined(take.warp_with_misfit()))
     if take.evidence < 10 * BEYOND_DOUBT:
         take = _passed(take.takes, take.prior, take.steps, take.warp, [take.posterior.roughness], FURTHER)
     strength = held_out_correlation(take.takes, take.warp, take.prior.span(take.warp))
