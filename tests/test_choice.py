@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from sessions import smooth_noise
 
@@ -10,8 +11,11 @@ from warpwise.core.arrays import sample_at
 from warpwise.datasets import non_gaussian, varying_clock
 from warpwise.timing.judge.choice import Clocks
 from warpwise.timing.judge.verdict import Judgement
+from warpwise.timing.selection import _carries_on
 from warpwise.timing.warps import explain
 from warpwise.timing.warps.explain import JudgedWarp
+from warpwise.timing.warps.proposal import Timing
+from warpwise.timing.warps.warp import Warp
 
 SURE = Clocks(evidence=100, at_stated_rate=False, support=1, std=0.1, wobble=0)
 
@@ -82,3 +86,26 @@ def test_plain_takes_are_not_searched_for_another_relation(channels, rng, monkey
 def test_unlike_sensors_are_not_refined_as_the_same_channels(monkeypatch):
     monkeypatch.delattr(explain, "same_channels")
     assert ww.align(*non_gaussian(0.6, length=1000, seed=3)[:2]).reliable
+
+
+def test_two_sounds_are_not_searched_for_another_relation(rng, monkeypatch):
+    monkeypatch.delattr(explain, "learned_relation")
+    assert not ww.align(*(ww.Recording(smooth_noise(rng, 8000, 1), rate=8000) for _ in "xy"), rigid=False).reliable
+
+
+def test_a_doubt_of_the_cycle_stands_whichever_explanation_raised_it(monkeypatch):
+    same, x = warp(-9, 5)._replace(judgement=Judgement(-9, ambiguous=True)), SimpleNamespace(values=np.zeros((9, 1)))
+    learned = warp(1, 20).proposal
+    learned.judged = lambda pinned: Judgement(1)
+    monkeypatch.setattr(explain, "_as_same_channels", lambda *given: same)
+    monkeypatch.setattr(explain, "learned_relation", lambda *given: learned)
+    found = explain.best_warp(x, x, SimpleNamespace(pinned=False), map, explain.Kinship.UNKNOWN)
+    assert found.proposal is learned and found.judgement.ambiguous
+
+
+@pytest.mark.parametrize(("slip", "carries_on"), [(2, True), (60, False)])
+def test_a_doubtful_warp_displaces_clocks_only_on_their_own_cycle(slip, carries_on):
+    doubtful, rows = warp(0, 400), np.array([0.0, 1000])
+    doubtful.proposal.timing, doubtful.proposal.scale = Timing(None, np.ones(2), Warp.through(rows + slip, rows)), 8
+    clocks = SimpleNamespace(confirmed=np.array([[100.0, 600]]), map=lambda times: times)
+    assert _carries_on(doubtful, SimpleNamespace(x_step=1, y_step=1), clocks) == carries_on

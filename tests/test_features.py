@@ -158,6 +158,12 @@ def test_the_sizes_do_not_depend_on_a_sign(rng):
     assert min(correlation(a.features[:, k], b.features[:, k]) for k in (1, 2)) > 0.9
 
 
+def test_the_loudness_of_what_was_filtered_out_is_a_feature(rng):
+    swell = np.exp(smooth_noise(rng, 500, 2))
+    still = Sampled(smooth_noise(rng, 500, 2), np.zeros((500, 1), bool), swell**2)
+    assert correlation(Prewhitened(still).activity[:, -1], prewhitened(swell).linear) > 0.9
+
+
 def test_each_channel_is_denoised_as_much_as_suits_it(rng):
     clean = np.c_[smooth_noise(rng, 2000, 20), smooth_noise(rng, 2000, 2)]
     denoised = denoised_alike([clean + rng.normal(size=clean.shape) * [0.5, 0.01]])[0]

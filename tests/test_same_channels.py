@@ -6,11 +6,14 @@ import numpy as np
 import pytest
 from sessions import smooth_noise
 
+from warpwise.core.arrays import sample_at
 from warpwise.core.gaps import Observed
 from warpwise.core.parallel import Runner
+from warpwise.datasets import varying_clock
 from warpwise.features.prepared import Prepared
 from warpwise.timing.warps import pieces
-from warpwise.timing.warps.edits import _between_edits, _without_strangers
+from warpwise.timing.warps.edits import _between_edits, _Filling, _without_strangers
+from warpwise.timing.warps.free import ROUGHNESSES
 from warpwise.timing.warps.identity import described, fit_identity
 from warpwise.timing.warps.priors import OpenEnds, SharedEnds
 from warpwise.timing.warps.renditions import closest_rendition
@@ -85,6 +88,39 @@ def test_chroma_is_brought_to_one_loudness_only_where_that_helps(rng):
     even = Prepared(notes / np.linalg.norm(notes, axis=1, keepdims=True), x.missing, Runner(1))
     assert closest_rendition(even, even, None)[0] is even
     assert np.ptp(np.linalg.norm(closest_rendition(x, y, None)[0].values, axis=1)) < 1
+
+
+def proposal_for(x, y):
+    request, run = Request(None, OpenEnds(len(x), len(y))), lambda work, items: list(map(work, items))
+    starts = best_starts(Observed(x), Observed(y), request, run)
+    return starts[0], same_channels(starts, request, run)
+
+
+def test_slow_changes_count_as_evidence_though_they_place_no_time(rng):
+    slow = smooth_noise(rng, 1500, 60, 3)
+    start, proposal = proposal_for(*(slow + 0.7 * smooth_noise(rng, 1500, 1.5, 3) for _ in "xy"))
+    assert proposal.log_bayes_factor > start.again(ROUGHNESSES).evidence + 10
+
+
+def test_what_also_matches_backwards_is_no_evidence(rng):
+    x = smooth_noise(rng, N // 2, 4, 2)
+    x = np.r_[x, x[::-1]]
+    proposal = proposal_for(x, x + rng.normal(0, 0.1, x.shape))[1]
+    assert proposal.by_chance > 0.8 * proposal.log_bayes_factor
+
+
+def test_the_route_is_found_again_once_the_channels_that_agree_are_known(rng):
+    shared, truth = smooth_noise(rng, N, 3, 2), 599 * varying_clock(rng, N)
+    x, y = (np.c_[own, smooth_noise(rng, N, 3, 12)] for own in (shared, sample_at(shared, truth)))
+    i, j = proposal_for(x, y)[1].timing.times()
+    assert np.abs(np.interp(np.arange(N), j, i) - truth).mean() < 0.3
+
+
+def test_one_large_peak_does_not_add_observations(rng):
+    x = smooth_noise(rng, N, 20) + 100 * np.exp(-np.square((np.arange(N)[:, None] - 150) / 2))
+    takes = described(Observed(x), Observed(x + 0.5 * smooth_noise(rng, N, 20)))
+    weights = [fit_identity(own, shifted(0), (0, N - 1)).weight for own in (takes, takes._replace(channels=2))]
+    assert weights[0] < 0.7 * weights[1]
 
 
 # Long series
@@ -177,3 +213,42 @@ def test_which_skips_are_edits(x, second, at_rest, swing, passages):
     first[:, 1] -= np.rint(swing * np.sin(np.pi * np.arange(300) / 150) ** 2).astype(int)
     route = [first, diagonal(*second, 200)]
     assert len(_between_edits(route, loose_pairings(Observed(x), Observed(x)))) == passages
+
+
+def filled(x, y, boxes):
+    """The boxes, after a search in x for the rows of y that they leave out."""
+    pairings = pairings_under(relation_of(y, x)._replace(u=y[None], v=x[None], power=4))
+    route = [diagonal(*first, last[0] - first[0] + 1) for first, last in boxes]
+    return _Filling(pairings, route, 20).of(np.array(boxes)).tolist()
+
+
+def test_a_passage_that_is_played_again_at_once_is_a_repeat_only_if_it_fits(x, rng):
+    boxes = [[[0, 0], [299, 299]], [[400, 300], [699, 599]]]
+    again, other = (np.r_[x[:300], middle, x[300:]] for middle in (x[200:300], smooth_noise(rng, 100, 3, 4)))
+    assert len(found := filled(x, again, boxes)) == 2 and found[1][0][0] - found[0][1][0] == 1
+    assert filled(x, other, boxes) == boxes
+
+
+@pytest.mark.parametrize(
+    ("stretch", "found"),
+    [
+        (lambda x, rng: x[50:150], True),
+        (lambda x, rng: x[50:150] + 0.15 * smooth_noise(rng, 100, 3, 4), False),
+        (lambda x, rng: np.r_[x[570:], smooth_noise(rng, 70, 3, 4)], False),
+    ],
+    ids=["a repeat", "a variation", "a part of it"],
+)
+def test_an_inserted_stretch_must_match_wholly_and_as_closely_as_the_rest(x, stretch, found, rng):
+    boxes = [[[0, 0], [399, 399]], [[500, 400], [699, 599]]]
+    assert len(filled(x, np.r_[x[:400], stretch(x, rng), x[400:]], boxes)) == 2 + found
+
+
+@pytest.mark.parametrize(("first", "found"), [(500, True), (200, False)])
+def test_what_follows_the_others_end_repeats_only_its_last_passage(x, first, found):
+    assert len(filled(x, np.r_[x, x[first : first + 100]], [[[0, 0], [599, 599]]])) == 1 + found
+
+
+def test_a_pause_is_no_repeat_of_another(x):
+    x[100:200] = 0
+    boxes = [[[0, 0], [399, 399]], [[500, 400], [699, 599]]]
+    assert filled(x, np.r_[x[:400], x[100:200], x[400:]], boxes) == boxes

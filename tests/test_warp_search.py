@@ -1,5 +1,7 @@
 """The rules by which a warp is searched for, each on the smallest case that needs it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sessions import smooth_noise
@@ -11,18 +13,23 @@ from warpwise.datasets import non_gaussian, smooth_curve, varying_clock
 from warpwise.features.views import views
 from warpwise.timing.warps import learned, search
 from warpwise.timing.warps.averaging import averaged
-from warpwise.timing.warps.beam import beam_warp
+from warpwise.timing.warps.beam import _Beam, beam_warp
 from warpwise.timing.warps.candidate import started
-from warpwise.timing.warps.delay import _carried_to_ends
+from warpwise.timing.warps.delay import _let_go
 from warpwise.timing.warps.models import LINEAR, Model
 from warpwise.timing.warps.priors import OpenEnds, SharedEnds
 from warpwise.timing.warps.problem import problem_of
 from warpwise.timing.warps.refine import refined, relation_of
+from warpwise.timing.warps.request import Request
 from warpwise.timing.warps.warp import Warp
 
 N = 400
 S = np.linspace(0, N - 1, 65)
 CONTEXT = Model("context")
+
+
+def run(work, items):
+    return list(map(work, items))
 
 
 def problem_for(x, y, prior=SharedEnds):
@@ -124,13 +131,52 @@ def test_a_beam_that_sees_nothing_still_reaches_its_pins(rng):
     assert warp.at(prior.pinned.s) == pytest.approx(prior.pinned.d, abs=12)
 
 
+def test_a_beam_prefers_a_start_that_leaves_a_long_overlap(rng):
+    x = smooth_noise(rng, N, 4, 2)
+    beam = _Beam(x, x, np.empty((0, 2)), OpenEnds(N, N))
+    assert beam.log_priors[0] > beam.log_priors[-1] + 5
+
+
+def test_every_kind_of_relation_grows_beams_but_fewer_on_a_derived_view(problem, monkeypatch):
+    kinds = []
+    monkeypatch.setattr(search, "_by_beam", lambda problem, model, backwards: kinds.append(model.kind))
+    for factor, count in ((1, 4), (4, 2)):
+        kinds.clear()
+        search.leaders(replace(problem, evidence_factor=factor), run, [candidate(problem, 0, 1)])
+        assert len(set(kinds)) == count
+
+
+def test_an_unlike_sensor_at_the_same_rate_is_found_within_a_far_longer_one(rng):
+    x, truth = smooth_noise(rng, 2400, 4, 2), 900 + 420 * varying_clock(rng, N, 0.15)
+    found = ww.align(x, sample_at(x, truth) @ [[3, 1, 2], [-2, 2, 1]] + rng.normal(0, 0.3, (N, 3)), rigid=False)
+    assert found.reliable and np.abs(found.x_index - truth).mean() < 1
+
+
+def test_a_relation_in_a_derived_view_counts_for_less(rng, monkeypatch):
+    x, shares = Observed(smooth_noise(rng, N, 4, 2)), []
+    for factor in (1, 4):
+        view = replace(next(views(x, x))[0], evidence_factor=factor)
+        monkeypatch.setattr(learned, "views", lambda *given, view=view: [(view, view)])
+        shares.append(learned.learned_relation(x, x, Request(SharedEnds(N, N), None), run).share)
+    assert shares[1] == pytest.approx(shares[0] / 2)
+
+
+def test_what_only_the_open_search_finds_is_tried_between_shared_ends_too(monkeypatch):
+    x, y, truth = non_gaussian(0.3, length=N)
+    monkeypatch.setattr(SharedEnds, "starting_places", lambda prior, places: places[-1:])
+    found = ww.align(x, y, rigid=False)
+    assert not found.open_ends and np.abs(found.x_index - truth).mean() < 1
+
+
 # The ends, and a delay
 
 
-def test_an_end_that_its_corner_held_goes_where_the_inner_part_points(rng):
-    x = smooth_noise(rng, N, 4, 2)
-    held = Warp(S, np.r_[0, np.full(len(S) - 2, 3.0), 0], np.full(len(S), 0.1))
-    assert _carried_to_ends(problem_for(x, x), held).d[[0, -1]] == pytest.approx(3, abs=0.1)
+@pytest.mark.parametrize(("noise", "offset"), [(0.05, 8), (1.5, 3)], ids=["far from its corners", "weakly held"])
+def test_a_warp_that_is_let_go_comes_to_rest_where_the_data_points(noise, offset, rng):
+    x = smooth_noise(rng, N + 2 * offset, 4, 2)
+    problem = problem_for(x[:N], x[2 * offset :] + rng.normal(0, noise, (N, 2)))
+    held = candidate(problem, np.r_[0, np.full(len(S) - 2, offset), 0], 100)
+    assert _let_go(problem, held).d[[0, -1]] == pytest.approx(offset, abs=0.9)
 
 
 def late(rng, rows):
