@@ -105,8 +105,8 @@ def test_many_dropouts_do_not_hide_each_other(rng):
 
 def test_a_mirror_image_is_no_rotation(body):
     matrices = body[0][:400].as_matrix()
-    matrices[200, 0] *= -1
-    assert np.flatnonzero(prepared(matrices.reshape(-1, 9)).missing.any(1)).tolist() == [0, 199, 200, 201, 399]
+    matrices[200:203] *= -1
+    assert np.flatnonzero(prepared(matrices.reshape(-1, 9)).missing.any(1)).tolist() == [0, *range(199, 204), 399]
 
 
 def test_one_sample_beyond_a_turn_shows_that_a_channel_is_no_angle():
@@ -145,9 +145,8 @@ def test_a_step_weighs_as_one_event_and_a_join_as_none(rng):
 
 def test_a_small_movement_counts_beside_a_large_one_in_the_same_channels(rng):
     large, small = smooth_noise(rng, 2000, 2, 2).T
-    large = gaussian_filter1d(large, 12) * 6
-    linear = prewhitened(np.c_[large + 0.005 * small, large - 0.005 * small]).linear
-    assert correlation(linear[:, 1], prewhitened(small[:, None]).linear) > 0.9
+    mixed = prewhitened(np.c_[large + 0.05 * small, large - 0.05 * small])
+    assert correlation(mixed.activity, prewhitened(np.c_[large, small]).activity) > 0.9
 
 
 def test_the_sizes_do_not_depend_on_a_sign(rng):

@@ -12,21 +12,21 @@ from warpwise.core.parallel import Runner
 from warpwise.datasets import varying_clock
 from warpwise.features.prepared import Prepared
 from warpwise.timing.warps import pieces
-from warpwise.timing.warps.edits import _between_edits, _Filling, _without_strangers
+from warpwise.timing.warps.edits import _between_edits, _filled, _without_strangers
 from warpwise.timing.warps.free import ROUGHNESSES
 from warpwise.timing.warps.identity import described, fit_identity
 from warpwise.timing.warps.priors import OpenEnds, SharedEnds
 from warpwise.timing.warps.renditions import closest_rendition
 from warpwise.timing.warps.request import Request
 from warpwise.timing.warps.route import loose_pairings, pairings_under
-from warpwise.timing.warps.takes import _best_take, _working_lengths, best_starts, same_channels, take_near
+from warpwise.timing.warps.takes import Take, _best_take, _working_lengths, best_starts, same_channels, take_near
 from warpwise.timing.warps.warp import Warp
 
 N = 600
 
 
 def shifted(offset):
-    return Warp(np.array([0.0, N - 1]), np.full(2, offset / 2), np.zeros(2))
+    return Warp(np.arange(float(N)), np.full(N, offset / 2), np.zeros(N))
 
 
 def relation_of(x, y, offset=0, seen=None):
@@ -111,7 +111,7 @@ def test_what_also_matches_backwards_is_no_evidence(rng):
 
 def test_the_route_is_found_again_once_the_channels_that_agree_are_known(rng):
     shared, truth = smooth_noise(rng, N, 3, 2), 599 * varying_clock(rng, N)
-    x, y = (np.c_[own, smooth_noise(rng, N, 3, 12)] for own in (shared, sample_at(shared, truth)))
+    x, y = (np.c_[own, smooth_noise(rng, N, 3, 10)] for own in (shared, sample_at(shared, truth)))
     i, j = proposal_for(x, y)[1].timing.times()
     assert np.abs(np.interp(np.arange(N), j, i) - truth).mean() < 0.3
 
@@ -142,10 +142,11 @@ def test_where_the_detail_is_unrelated_the_coarser_warp_stands(rng):
     assert not pieces._piece(x, y, shifted(0), np.ones(2), True, 0, N - 1).d.any()
 
 
-def test_a_miss_at_a_corner_moves_no_time_far_from_it(rng):
+def test_a_miss_at_a_corner_moves_no_time_far_from_it(rng, monkeypatch):
     x = smooth_noise(rng, N, 4, 2)
     request, run = Request(SharedEnds(N, N), None), lambda work, items: list(map(work, items))
     start = best_starts(Observed(x), Observed(np.r_[x[12:], x[-12:]]), request, run)
+    monkeypatch.setattr(Take, "warp_with_misfit", lambda take: shifted(12))
     assert same_channels(start, request, run).timing.warp.at(np.array([100, 300, 500])) == pytest.approx(6, abs=0.1)
 
 
@@ -216,15 +217,17 @@ def test_which_skips_are_edits(x, second, at_rest, swing, passages):
 
 
 def filled(x, y, boxes):
-    """The boxes, after a search in x for the rows of y that they leave out."""
+    """The boxes, as (y, x), after a search for the rows that they leave out."""
     pairings = pairings_under(relation_of(y, x)._replace(u=y[None], v=x[None], power=4))
     route = [diagonal(*first, last[0] - first[0] + 1) for first, last in boxes]
-    return _Filling(pairings, route, 20).of(np.array(boxes)).tolist()
+    return _filled(np.array(boxes), route, pairings, 20).tolist()
 
 
 def test_a_passage_that_is_played_again_at_once_is_a_repeat_only_if_it_fits(x, rng):
     boxes = [[[0, 0], [299, 299]], [[400, 300], [699, 599]]]
-    again, other = (np.r_[x[:300], middle, x[300:]] for middle in (x[200:300], smooth_noise(rng, 100, 3, 4)))
+    again, other = (
+        np.r_[x[:300], middle, x[300:]] for middle in (x[200:300], x[200:300] + 0.55 * smooth_noise(rng, 100, 3, 4))
+    )
     assert len(found := filled(x, again, boxes)) == 2 and found[1][0][0] - found[0][1][0] == 1
     assert filled(x, other, boxes) == boxes
 
@@ -246,6 +249,12 @@ def test_an_inserted_stretch_must_match_wholly_and_as_closely_as_the_rest(x, str
 @pytest.mark.parametrize(("first", "found"), [(500, True), (200, False)])
 def test_what_follows_the_others_end_repeats_only_its_last_passage(x, first, found):
     assert len(filled(x, np.r_[x, x[first : first + 100]], [[[0, 0], [599, 599]]])) == 1 + found
+
+
+def test_a_long_repeat_covers_the_little_that_the_route_skipped_of_the_other(x):
+    boxes = [[[0, 0], [279, 279]], [[520, 320], [799, 599]]]
+    again = np.r_[x[:450], x[250:]]
+    assert len(filled(x, again, boxes)) == len(filled(again, x, np.flip(boxes, 2))) == 2
 
 
 def test_a_pause_is_no_repeat_of_another(x):

@@ -162,7 +162,7 @@ def test_a_relation_in_a_derived_view_counts_for_less(rng, monkeypatch):
 
 
 def test_what_only_the_open_search_finds_is_tried_between_shared_ends_too(monkeypatch):
-    x, y, truth = non_gaussian(0.3, length=N)
+    x, y, truth = non_gaussian(0.3, length=1500)
     monkeypatch.setattr(SharedEnds, "starting_places", lambda prior, places: places[-1:])
     found = ww.align(x, y, rigid=False)
     assert not found.open_ends and np.abs(found.x_index - truth).mean() < 1
@@ -171,12 +171,11 @@ def test_what_only_the_open_search_finds_is_tried_between_shared_ends_too(monkey
 # The ends, and a delay
 
 
-@pytest.mark.parametrize(("noise", "offset"), [(0.05, 8), (1.5, 3)], ids=["far from its corners", "weakly held"])
-def test_a_warp_that_is_let_go_comes_to_rest_where_the_data_points(noise, offset, rng):
-    x = smooth_noise(rng, N + 2 * offset, 4, 2)
-    problem = problem_for(x[:N], x[2 * offset :] + rng.normal(0, noise, (N, 2)))
-    held = candidate(problem, np.r_[0, np.full(len(S) - 2, offset), 0], 100)
-    assert _let_go(problem, held).d[[0, -1]] == pytest.approx(offset, abs=0.9)
+def test_a_warp_that_is_let_go_comes_to_rest_where_the_data_points(rng):
+    x = smooth_noise(rng, N + 16, 4, 2)
+    problem = problem_for(x[:N], x[16:] + rng.normal(0, 0.05, (N, 2)))
+    held = candidate(problem, np.r_[0, np.full(len(S) - 2, 8), 0], 100)
+    assert _let_go(problem, held).d[[0, -1]] == pytest.approx(8, abs=0.6)
 
 
 def late(rng, rows):

@@ -36,14 +36,18 @@ def shared_passages(proposal: WarpProposal, open_ends: bool) -> Array:
     price = EDIT_PRICE / min(relation.weight * pairings.steps.mean(), 1)
     pieces = pairings.through(proposal.timing.prior.anchors).pieces(open_ends, SIDE_STEP, price)
     pieces = _without_strangers(pieces, pairings)
-    boxes = _between_edits(pieces, pairings)
-    # The series that skips more goes first, since its repeat may well cover what the other skips.
+    boxes = _filled(_between_edits(pieces, pairings), pieces, pairings, price)
+    return boxes[np.lexsort(boxes[:, 0].T)] * pairings.steps * proposal.timing.steps
+
+
+def _filled(boxes: Array, pieces: list[Array], pairings: Pairings, price: float) -> Array:
+    """The series that skips more goes first, since its repeat may well cover what the other skips."""
     skipped = np.subtract(pairings.scores.shape, np.diff(boxes, axis=1).sum((0, 1)))
     for side in np.argsort(-skipped):
         order = slice(None, None, -1 if side else 1)
         filling = _Filling(pairings.turned() if side else pairings, [piece[:, order] for piece in pieces], price)
         boxes = filling.of(boxes[..., order])[..., order]
-    return boxes[np.lexsort(boxes[:, 0].T)] * pairings.steps * proposal.timing.steps
+    return boxes
 
 
 def _without_strangers(pieces: list[Array], pairings: Pairings) -> list[Array]:
