@@ -39,6 +39,11 @@ def test_real_pairs(data, make, most):
     assert miss < most and covered > 0.75 and width < 3
 
 
+def test_the_delay_of_a_weakly_held_pulse_follows_the_data(data):
+    x, y, truth = replays.ecg_and_pulse(np.random.default_rng(6), data)
+    assert np.abs(ww.align(x, y, open_ends=False).x_index - truth).mean() < 8.5
+
+
 def test_a_looser_relation_does_not_settle_a_stride_that_a_closer_one_leaves_open(data):
     rng = np.random.default_rng(7)
     x, y, _ = replays.ankle_and_thigh(rng, data)

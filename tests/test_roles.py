@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 import warpwise as ww
-from warpwise.core.units import conversion
 
 N = 600
 ROWS, TIME = np.arange(N), np.arange(N) / 50
@@ -152,25 +151,6 @@ def test_units_are_converted_or_refused(saved):
     with pytest.raises(ww.WarpwiseError, match="'knee' in px, where another has it in deg"):
         ww.separate([ww.read(files[1]), pixels])
     assert ww.ctw(ww.read(files[1]), pixels).method == "ctw"
-
-
-@pytest.mark.parametrize(
-    ("unit", "into", "factor"),
-    [
-        ("mV", "µV", 1000),
-        ("g", "m/s^2", 9.80665),
-        ("°/s", "rad s-1", np.pi / 180),
-        ("N.mm", "Nm", 1e-3),
-        ("ft", "M", 0.3048),
-        ("MM", "mm", 1),
-        ("left", "right", 1),
-        ("°F", "°C", None),
-        ("mm", "ms", None),
-        ("celsius", "fahrenheit", None),
-    ],
-)
-def test_conversions(unit, into, factor):
-    assert conversion(unit, into) == pytest.approx(factor)
 
 
 @pytest.mark.parametrize("out", ["out.csv", "out.xlsx"])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from warpwise.core.names import folded
-from warpwise.core.recording import Recording
+from warpwise.core.recording import Column, Recording
 from warpwise.core.types import Array, Table
 
 if TYPE_CHECKING:
@@ -27,7 +27,8 @@ def path_table(alignment: Alignment) -> pd.DataFrame:
 
 
 def joined_table(alignment: Alignment, keep_area: bool) -> pd.DataFrame:
-    table: Table = {column.name: column.given for column in alignment.x_recording.as_columns()}
+    described = {column.name: column for column in alignment.x_recording.as_columns()}
+    table: Table = {name: column.given for name, column in described.items()}
     columns = alignment.y_recording.as_columns()
     taken, own_names = set(map(folded, table)), {column.name for column in columns}
     for column in columns:
@@ -37,8 +38,16 @@ def joined_table(alignment: Alignment, keep_area: bool) -> pd.DataFrame:
         taken.add(folded(name))
         scaled = keep_area and column.name in alignment.y_recording.names
         carried = alignment.to_x(column.values, labels=column.is_label, keep_area=scaled, insist=True)
-        table[name] = column.written(carried)
-    return pd.DataFrame(table)
+        table[name], described[name] = column.written(carried), column
+    return frame_of(table, described, copy=True)
+
+
+def frame_of(table: Table, described: dict[str, Column], copy: bool = False) -> pd.DataFrame:
+    """With the units and the labels among its `attrs`, for a file to keep."""
+    frame = pd.DataFrame(table, copy=copy)
+    frame.attrs["units"] = {name: column.unit for name, column in described.items() if column.unit}
+    frame.attrs["labels"] = [name for name, column in described.items() if column.is_label]
+    return frame
 
 
 def _times(recording: Recording) -> Array | None:

@@ -87,8 +87,11 @@ class Matches:
         if self.recording.source:
             own = next(column for column in self.recording.as_columns() if column.name == clock.name)
             return np.asarray(own.given)[self._rows].astype(str)
-        microseconds = np.rint(1e6 * ((clock.began or 0) + clock.shown[self._rows])).astype("datetime64[us]")
-        return np.datetime_as_string(microseconds, "auto")
+        wall = (clock.began or 0) + (clock.utc_offset or 0) + clock.shown[self._rows]
+        dates = np.datetime_as_string(
+            np.rint(1e6 * wall).astype("datetime64[us]"), "us" if clock.utc_offset else "auto"
+        )
+        return np.char.add(dates, f"{clock.first_date:%z}" if clock.utc_offset else "")
 
     def table(self) -> pd.DataFrame:
         """List the matches.

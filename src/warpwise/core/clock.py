@@ -1,8 +1,9 @@
 """When each row of a recording was taken, and how even steps lie over uneven ones."""
 
 import numbers
+from datetime import datetime, timedelta, timezone
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +13,8 @@ from warpwise.core.series import as_numbers
 from warpwise.core.types import Array
 
 Kind = Literal["numbers", "times of day", "dates"]
+
+DAY, HOUR = 86400, 3600  # seconds
 
 # In usual steps:
 DROPPED, LONG_STEP, BURST_PAUSE = 1.9, 1.5, 3.0
@@ -26,10 +29,13 @@ class Clock:
     """A time for each row, which rises throughout, or falls throughout as the depth of a well logged upwards does.
 
     `times` are in the clock's own unit, and `unit` is its length in seconds, where that is known. Dates and times of
-    day are in seconds. `began` is the Unix time of the earliest row, where the clock tells it.
+    day are in seconds. `began` is the Unix time of the earliest row, where the clock tells it. A date with no zone
+    counts as UTC there.
     """
 
     counts = False  # whether it only numbers rows, frames or packets
+    utc_offset: float | None = None  # the seconds by which its zone is ahead at the earliest row, if it has a zone
+    undated_start: float | None = None  # the seconds from midnight to the earliest row, if a header gives no date
 
     def __init__(
         self, times: Array, unit: float | None, *, name: str = "", kind: Kind = "numbers", began: float | None = None
@@ -117,9 +123,43 @@ class Clock:
 
     def taken_as_even(self) -> "Clock":
         """The same times, for rows that are used as they stand."""
-        clock = Clock(self.times, self.unit, name=self.name, kind=self.kind, began=self.began)
+        clock = Clock(self.times, self.unit, name=self.name, kind=self.kind).dated_as(self)
         clock.even = True
         return clock
+
+    def dated_as(self, other: "Clock | None", earlier: float = 0.0) -> Self:
+        """This clock, changed to start when another does, or so many seconds earlier."""
+        if other:
+            self.utc_offset = other.utc_offset
+            self.began = None if other.began is None else other.began - earlier
+            self.undated_start = (
+                None if other.began is not None or other.time_of_day is None else other.time_of_day - earlier
+            )
+        return self
+
+    def in_utc(self) -> Self:
+        """This clock, changed to say that it began at a true Unix time."""
+        self.utc_offset = 0.0
+        return self
+
+    @property
+    def time_of_day(self) -> float | None:
+        """The seconds from midnight to the earliest row, in its own zone."""
+        if self.began is not None:
+            return (self.began + (self.utc_offset or 0)) % DAY
+        return self.earliest if self.kind == "times of day" else self.undated_start
+
+    @property
+    def zone(self) -> timezone | None:
+        return None if self.utc_offset is None else timezone(timedelta(seconds=self.utc_offset))
+
+    @property
+    def first_date(self) -> datetime | None:
+        """That of its earliest row, with its zone if it has one."""
+        if self.began is None:
+            return None
+        wall = datetime(1970, 1, 1) + timedelta(seconds=self.began + (self.utc_offset or 0))
+        return wall.replace(tzinfo=self.zone)
 
     @property
     def axis(self) -> str:
@@ -129,17 +169,39 @@ class Clock:
     @property
     def absolute(self) -> bool:
         """Whether it gives the date or the time of day, and does not merely count from some start."""
-        if self.kind == "times of day":
-            return self.earliest >= STOPWATCH
-        return self.began is not None and abs(self.began) >= STOPWATCH
+        start = self.time_of_day if self.began is None else abs(self.began)
+        return start is not None and start >= STOPWATCH
+
+    @property
+    def duration(self) -> float:
+        return (self.step or 0) * self.last_place
 
     def reads_ahead_of(self, other: "Clock") -> float | None:
-        """How many seconds more this reads at its first row than the other at its own, if they can be compared."""
+        """How many seconds more this reads at its first row than the other at its own, if they can be compared.
+
+        A clock with no zone is taken to keep the other's, and one with no date to run on the day that suits it best.
+        """
+        both = self, other
         if self.began is not None and other.began is not None:
-            return self.began - other.began
-        if any(clock.began is not None or clock.kind == "dates" for clock in (self, other)):
+            zoned = self.utc_offset is not None and other.utc_offset is not None
+            return self.began - other.began + (0 if zoned else (self.utc_offset or 0) - (other.utc_offset or 0))
+        if self.time_of_day is not None and other.time_of_day is not None:
+            if any(clock.began is not None for clock in both) and not all(clock.absolute for clock in both):
+                return None
+            ahead, concentric = self.time_of_day - other.time_of_day, (other.duration - self.duration) / 2
+            apart = ahead > other.duration or ahead < -self.duration
+            return ahead - DAY * round((ahead - concentric) / DAY) * apart
+        if any(clock.began is not None or clock.kind == "dates" for clock in both):
             return None
         return self.earliest * (self.unit or 1) - other.earliest * (other.unit or 1)
+
+    def tells_the_time_with(self, other: "Clock") -> bool:
+        """Whether both do. One that reads a few minutes past midnight does if the other was running then."""
+        if self.absolute == other.absolute:
+            return self.absolute
+        sure, early = (self, other) if self.absolute else (other, self)
+        ahead = early.reads_ahead_of(sure)
+        return (early.time_of_day or 0) >= 1 and ahead is not None and 0 < ahead < sure.duration
 
 
 class SteadyClock(Clock):
@@ -190,7 +252,9 @@ def clock_of_times(time: ArrayLike, length: int) -> Clock:
     first = np.asarray(time)[0]
     if isinstance(first, numbers.Real) and not isinstance(first, np.timedelta64):
         seconds = as_numbers(time, "time")
-        clock = Clock(seconds, 1.0, name="seconds", began=float(seconds[0]) if unix_unit(seconds) == 1 else None)
+        clock = Clock(seconds, 1.0, name="seconds")
+        if unix_unit(seconds) == 1:
+            clock.in_utc().began = float(seconds[0])
     else:
         clock = _clock_of_stamps(time)
     if not np.isfinite(clock.times).all():
@@ -212,9 +276,16 @@ def _clock_of_stamps(time: ArrayLike) -> Clock:
         return Clock(stamps.total_seconds().to_numpy(), 1.0, name="seconds")
     if stamps.inferred_type not in ("datetime64", "datetime", "date"):
         raise WarpwiseError(f"time must be seconds, durations or dates, not {stamps[0]!r}. Try pandas.to_datetime.")
-    stamps = pd.to_datetime(stamps, utc=True)
+    first, stamps = pd.Timestamp(stamps[0]), pd.to_datetime(stamps, utc=True)
     seconds = (stamps - stamps[0]).total_seconds().to_numpy()
-    return Clock(seconds, 1.0, name="seconds", kind="dates", began=None if stamps.hasnans else stamps[0].timestamp())
+    clock = Clock(seconds, 1.0, name="seconds", kind="dates", began=None if stamps.hasnans else stamps[0].timestamp())
+    clock.utc_offset = utc_offset_of(first)
+    return clock
+
+
+def utc_offset_of(moment: datetime) -> float | None:
+    offset = moment.utcoffset() if moment.tzinfo else None
+    return None if offset is None else offset.total_seconds()
 
 
 def _grain(steps: Array) -> float:

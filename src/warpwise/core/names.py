@@ -4,7 +4,10 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-_BRACKETED_UNIT = re.compile(r" ?[(\[]([^()\[\]]*)[)\]]$")
+# A joined table marks a repeated name after its brackets, as in "knee [deg]_y".
+_BRACKETED = re.compile(r" ?(?:\[([^\[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\))((?:_y|_\d*)*)$")
+_AFTER_A_COMMA = re.compile(r", ?([^\s,()]+)$")  # as in "Temp, °C (S/N: 5501)"
+_REMARK = re.compile(r".*(?:: |=|#\d|s/n).*|[-\d]{2,}|\d|left|right|raw|filtered|smoothed|mean|avg|average", re.I)
 
 
 def folded(name: str) -> str:
@@ -12,14 +15,27 @@ def folded(name: str) -> str:
 
 
 def bare_name(name: str) -> str:
-    """A name without its letter case and its bracketed unit."""
-    return _BRACKETED_UNIT.sub("", folded(name)) or folded(name)
+    """A name without its letter case, its unit and any remark in brackets."""
+    return folded(_parts(name)[0]) or folded(name)
 
 
 def unit_in(name: str) -> str:
-    """The unit that a name such as `knee [deg]` gives, or nothing."""
-    match = _BRACKETED_UNIT.search(name)
-    return match[1].strip() if match else ""
+    """The unit that a name gives, or nothing.
+
+    >>> [unit_in(name) for name in ("knee [deg]", "knee (left)", "Temp, °C (S/N: 5501)")]
+    ['deg', '', '°C']
+    """
+    return _parts(name)[1]
+
+
+def _parts(name: str) -> tuple[str, str]:
+    if not (match := _BRACKETED.search(name := name.strip())):
+        return name, ""
+    stem, inside, mark = name[: match.start()], (match[1] or match[2] or "").strip(), match[3]
+    if not _REMARK.fullmatch(inside):
+        return stem + mark, inside
+    unit = _AFTER_A_COMMA.search(stem) if ":" in inside else None
+    return (stem[: unit.start()] + mark, unit[1]) if unit else (stem + mark, "")
 
 
 _SPELLINGS = (bare_name, folded, str)  # from the loosest to the strictest

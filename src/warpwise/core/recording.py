@@ -14,10 +14,10 @@ from warpwise.core.clock import Clock, SteadyClock, as_rate, clock_of_times
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.long_gaps import SKIPPED, Gap, long_gaps
 from warpwise.core.memory import require_memory, within_memory
-from warpwise.core.names import bare_name, matching_order, unit_in
+from warpwise.core.names import bare_name, matching_order, unit_in, with_unit
 from warpwise.core.series import TRANSPOSED, Gapped, checked, marked_wide
 from warpwise.core.types import Array, Json
-from warpwise.core.units import conversion
+from warpwise.core.units import SAME, conversion
 
 SHORT_GAP, SHORT_SHARE = 10, 20  # A gap is short up to this many samples, or one in this many if that is more.
 NOTED_GAPS = 5  # the longest
@@ -31,6 +31,7 @@ class Column(NamedTuple):
     values: Array  # what is carried to another clock
     is_label: bool = False
     written: Callable[[Array], Array] = np.asarray  # from carried values to the source's way of writing them
+    unit: str = ""
 
 
 class Source(Protocol):
@@ -350,15 +351,17 @@ class Recording:
         """This recording, with each channel in the unit that its namesake in the same place has in brackets."""
         converted = self
         for k, (own, unit, other) in enumerate(zip(self.names, self.units, names)):
-            if not unit or (factor := conversion(unit, unit_in(other))) == 1 or bare_name(own) != bare_name(other):
+            if bare_name(with_unit(own, unit)) != bare_name(other):
                 continue
-            if factor is None:
+            if (change := conversion(unit, unit_in(other))) == SAME:
+                continue
+            if change is None:
                 raise WarpwiseError(
                     f"{self.title or title} has {bare_name(own)!r} in {unit}, where another has it in "
                     f"{unit_in(other)}, and nothing converts one to the other. Give them all in one unit."
                 )
             converted = self.of_channels(range(len(self.names))) if converted is self else converted
-            converted.given[:, k] *= factor
+            converted.given[:, k] = converted.given[:, k] * change.factor + change.shift
             converted.names[k], converted.units[k] = other if unit_in(own) else own, unit_in(other)
         return converted
 
@@ -367,7 +370,8 @@ class Recording:
         if self.source:
             return self.source.columns(self)
         clock = [Column(self.clock.name, self.clock.shown, self.clock.shown)] if self.clock else []
-        channels = [Column(*parts) for parts in zip(self.names, self.given.T, self.rows.T)]
+        parts = zip(self.names, self.given.T, self.rows.T, self.units)
+        channels = [Column(name, given, rows, unit=unit) for name, given, rows, unit in parts]
         return clock + channels + [Column(name, labels, labels, True) for name, labels in self.labels.items()]
 
     def _require_within(self, moment: float, what: str, scale: Array) -> None:

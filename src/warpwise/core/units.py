@@ -1,93 +1,99 @@
-"""Units as files spell them, so that channels of one name are never compared in two."""
+"""Units as files spell them, so that channels of one name are never compared in two. Pint knows their sizes."""
 
 import re
 import unicodedata
-from collections import Counter
-from math import pi
-from typing import NamedTuple
+from functools import cache
+from itertools import product
+from typing import Any, NamedTuple
 
-STANDARD_GRAVITY = 9.80665  # m/s²
-_PREFIXES = {"n": 1e-9, "u": 1e-6, "μ": 1e-6, "m": 1e-3, "c": 1e-2, "d": 0.1, "h": 1e2, "k": 1e3, "M": 1e6}
-# Each unit's spellings, its size, and what it measures. A sensor's g is gravity, and a mass in g matches only mg.
-_UNITS = {
-    "m meter meters metre metres": (1, "length"),
-    "millimeter millimeters millimetre millimetres": (1e-3, "length"),
-    "in inch inches": (0.0254, "length"),
-    "ft feet foot": (0.3048, "length"),
-    "s sec secs second seconds": (1, "time"),
-    "min minute minutes": (60, "time"),
-    "h hr hour hours": (3600, "time"),
-    "rad radian radians": (1, "angle"),
-    "deg degs degree degrees °": (pi / 180, "angle"),
-    "dps": (pi / 180, "angle /time"),
-    "rpm": (pi / 30, "angle /time"),
-    "g G": (STANDARD_GRAVITY, "length /time /time"),
-    "Hz": (1, "/time"),
-    "V volt volts": (1, "voltage"),
-    "A": (1, "current"),
-    "N nt newton newtons": (1, "force"),
-    "Nm": (1, "force length"),
-    "Nmm ntmm": (1e-3, "force length"),
-    "Pa": (1, "pressure"),
-    "bar": (1e5, "pressure"),
-    "mmHg": (133.322, "pressure"),
-    "T": (1, "flux"),
-    "W": (1, "power"),
-    "l L": (1, "volume"),
-    "°C degC C celsius": (1, "celsius"),
-    "°F degF fahrenheit": (1, "fahrenheit"),
-    "kelvin": (1, "kelvin"),
-    "gram grams": (1, "mass"),
-    "lb lbs pound pounds": (453.59237, "mass"),
-    "px pixel pixels": (1, "pixel"),
-    "count counts": (1, "count"),
-    "% percent": (1, "percent"),
+import numpy as np
+
+UNSTATED = ("", "-", "a.u.", "au")
+# Instruments' spellings that Pint does not know, or takes for something else. Each stands for a whole word.
+_SPELLINGS = {
+    r"(?i:(?:°|deg(?:rees?)?) ?(?:c|celsius))|^C$": "degC",
+    r"(?i:(?:°|deg(?:rees?)?) ?(?:f|fahrenheit))|^F$": "degF",
+    r"(?P<force>k?N)(?P<length>[mc]?m)": r"(\g<force>*\g<length>)",
+    r"nt(?P<length>m{1,2})": r"(N*\g<length>)",
+    r"(?P<prefix>[nuμmk]?)v": r"\g<prefix>V",
+    r"(?P<prefix>k?)hz": r"\g<prefix>Hz",
+    r"(?P<prefix>[hk]?)pa": r"\g<prefix>Pa",
+    r"nt": "N",
+    r"dps": "(deg/s)",
+    r"bpm": "(1/min)",
+    r"px": "pixel",
+    r"(?P<prefix>m?)gauss": r"(\g<prefix>T/10000)",
 }
-_SPELLED = {spelling: unit for spellings, unit in _UNITS.items() for spelling in spellings.split()}
-_FACTOR = re.compile(r"([/*·. ]?) *([^/*·. ^\d-]+)\^?(-?\d)?")
-_REMARK = re.compile(r"[a-z ]{4,}|[lr]|[-\d]*", re.I)  # Brackets also hold such things as (left) and (2).
+_G = re.compile(r"\b([uμm]?)[gG]\b")
+_EXPONENT = re.compile(r"(?<=[^\W\d])(?:\^|\*\*)?(-?\d)\b")
+_ARITHMETIC = re.compile(r"\^|\*\*(?!-?\d(?![\d. ]*\*\*)\b)|[\d)] *\*\*|.{60}")  # that no unit needs
+_REMARK = re.compile(r"[^\W\d_]{3}[\w ]+|[lr]", re.I)  # Brackets also hold such things as a person's name.
 
 
-class Unit(NamedTuple):
-    size: float
-    dimensions: dict[str, int]
+class Conversion(NamedTuple):
+    """Values are multiplied by the factor, and then shifted, as a temperature must be."""
+
+    factor: float = 1.0
+    shift: float = 0.0
 
 
-def parsed(text: str) -> Unit | None:
-    """A unit that is known, with any prefix, product or ratio.
+SAME = Conversion()
 
-    >>> parsed("mm/s²")
-    Unit(size=0.001, dimensions={'length': 1, 'time': -2})
+
+@cache
+def conversion(unit: str, into: str) -> Conversion | None:
+    """None if nothing converts them. A unit that is not stated is taken to be the other.
+
+    >>> conversion("g", "m/s²").factor
+    9.80665
     """
-    text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("**", "^")
-    factors, size, dimensions = list(_FACTOR.finditer(text)), 1.0, Counter[str]()
-    if not factors or "".join(factor[0] for factor in factors) != text:
-        return None
-    for joint, name, exponent in (factor.groups() for factor in factors):
-        if (simple := _simple(name) or _simple(name.lower())) is None:
-            return None
-        power = int(exponent or 1) * (-1 if joint == "/" else 1)
-        size *= simple[0] ** power
-        for dimension in simple[1].split():
-            dimensions[dimension.lstrip("/")] += -power if dimension[0] == "/" else power
-    return Unit(size, dict(dimensions))
-
-
-def _simple(name: str) -> tuple[float, str] | None:
-    if name in _SPELLED:
-        return _SPELLED[name]
-    if name[0] in _PREFIXES and name[1:] in _SPELLED:
-        size, dimensions = _SPELLED[name[1:]]
-        return _PREFIXES[name[0]] * size, dimensions
-    return None
-
-
-def conversion(unit: str, into: str) -> float | None:
-    """What to multiply values by. It is 1 if either unit is not stated, and None if nothing converts them."""
-    if not (unit and into) or unit.casefold() == into.casefold():
-        return 1.0
-    own, other = parsed(unit), parsed(into)
-    if own and other:
-        return own.size / other.size if own.dimensions == other.dimensions else None
+    if unit == into or unit in UNSTATED or into in UNSTATED:
+        return SAME
+    own, other = _readings(unit), _readings(into)
+    found = next(filter(None, (_between(*pair) for pair in product(own, other))), None)
+    if unit.casefold() == into.casefold():  # MV may be megavolts, or mV from a program that writes in capitals.
+        return SAME if found in (None, SAME) else None
+    sides = {unit.lower(), into.lower()} == {"l", "r"}
     remarks = not (own or other) and all(_REMARK.fullmatch(text) for text in (unit, into))
-    return 1.0 if remarks or "-" in (unit, into) else None
+    return SAME if sides or remarks else found
+
+
+def _readings(text: str) -> list[Any]:
+    """What it may mean, as Pint's quantities, the likeliest first. A g is gravity, or else a gram or a gauss."""
+    text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    spelled = _respelled(text)
+    spellings = [_G.sub(r"\1gravity", spelled), spelled, _G.sub(r"(\1T/10000)", spelled) if "G" in text else spelled]
+    if text.isupper() or _REMARK.fullmatch(text):  # Only then does the letter case say nothing.
+        spellings.append(_respelled(text.lower()))
+    found = []
+    for spelling in dict.fromkeys(spellings):
+        try:
+            found += [] if _ARITHMETIC.search(spelling) else [_registry().Quantity(spelling)]
+        except Exception:  # Pint's parser fails in many ways on what is no unit.
+            continue
+    return found
+
+
+def _respelled(text: str) -> str:
+    for pattern, spelling in _SPELLINGS.items():
+        text = re.sub(rf"(?<![^\W\d])(?:{pattern})(?![^\W\d])", spelling, text)
+    return _EXPONENT.sub(r"**\1", text)
+
+
+def _between(own: Any, other: Any) -> Conversion | None:
+    """Root units tell an angle from a share and rad/s from Hz, which have the same dimensions."""
+    if own.to_root_units().units != other.to_root_units().units or not (own.magnitude and other.magnitude):
+        return None
+    with np.errstate(all="ignore"):
+        zero, one, two = type(own)(np.arange(3.0) * own.magnitude, own.units).m_as(other.units) / other.magnitude
+    linear = abs(two - 2 * one + zero) < 1e-9 * abs(one - zero)  # Decibels are not.
+    return (
+        Conversion(1.0 if np.isclose(one - zero, 1, 1e-12, 0) else float(one - zero), float(zero)) if linear else None
+    )
+
+
+@cache
+def _registry() -> Any:
+    import pint
+
+    return pint.UnitRegistry()

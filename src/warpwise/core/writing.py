@@ -3,8 +3,12 @@
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterable, Mapping
+import signal
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from signal import SIGTERM
 
 from warpwise.core.errors import WarpwiseError
 
@@ -40,6 +44,30 @@ def write_all(writers: Mapping[Path, Writer], *, private: bool = False) -> None:
 
     A private file is readable by its owner alone from the moment it exists.
     """
+    with _tidying_if_terminated():
+        _write_all(writers, private)
+
+
+@contextmanager
+def _tidying_if_terminated() -> Iterator[None]:
+    """SIGTERM would end the process at once. Here it unwinds it first, unless the program has its own handler."""
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+
+    def unwind(*_: object) -> None:
+        signal.signal(SIGTERM, signal.SIG_IGN)
+        raise SystemExit(128 + SIGTERM)
+
+    signal.signal(SIGTERM, unwind)
+    try:
+        yield
+    finally:
+        if signal.signal(SIGTERM, signal.SIG_DFL) == signal.SIG_IGN:
+            signal.raise_signal(SIGTERM)
+
+
+def _write_all(writers: Mapping[Path, Writer], private: bool) -> None:
     drafts: dict[Path, Path] = {}
     try:
         for file, write in writers.items():

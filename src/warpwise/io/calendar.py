@@ -5,9 +5,10 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from warpwise.core.clock import DAY
 from warpwise.core.types import Array
 from warpwise.io.clock import Claim, ColumnClock
-from warpwise.io.dates import DAY, Times, times_of_stamps
+from warpwise.io.dates import Times, times_of_stamps
 from warpwise.io.headings import heading_of
 from warpwise.io.table import Column, Table
 

@@ -11,13 +11,14 @@ from warpwise.core.types import Array
 from warpwise.io.dates import COMPACT_DATE, is_time
 
 Kind = Literal["number", "time", "text"]
-MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "-nan", "nat", "null", "none", "-", "--", "?"})
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "-nan", "nat", "null", "none", "-", "--", "?", "kz", "n. def."})
 
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
 _WRITTEN = {  # by decimal mark
     ".": re.compile(rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[, '’]\d{{3}})+|\d+)(?:\.\d*)?|\.\d+){_EXPONENT}"),
     ",": re.compile(rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[. '’]\d{{3}})+|\d+)(?:,\d+)?|,\d+){_EXPONENT}"),
 }
+_RUNNABLE = re.compile(r"'*[-=+@\t\r].|'+#", re.S)
 _SIMPLE = re.compile(r"(?:-?[0-9]++(?:\.[0-9]++)?+(?:[eE][+-]?[0-9]++)?+\0)++")
 # Looser than a number, so that a column of "(1.5)" or "2.5 kg" is an error and not quietly a label.
 _NUMERIC = re.compile(r"[-+(<>$€£ ]*(?:[\d.,'’ ]*\d[.)\-%° ]*|\d*[.,]\d+ ?[^\d\s]{1,6}|inf(?:inity)?)", re.I)
@@ -27,6 +28,20 @@ _COMPLEX_OR_ERROR = re.compile(r"\(?[-+\d.e]*\d[ij]\)?|#[A-Z/0]+[!?]", re.I)
 def plain(cell: str) -> str:
     """The cell with typographic minus signs, wide digits and special spaces made ordinary."""
     return cell if cell.isascii() else unicodedata.normalize("NFKC", cell).replace("−", "-").replace("–", "-")
+
+
+def escaped(cell: str) -> str:
+    """With an apostrophe before text that a spreadsheet would run as a formula."""
+    return f"'{cell}" if _RUNNABLE.match(cell) and not is_number(cell) else cell
+
+
+def unescaped(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and (_RUNNABLE.match(cell) or cell[1:2] == "#") else cell
+
+
+def all_unescaped(cells: Array) -> Array:
+    escapes = {cell: unescaped(cell) for cell in set(cells.tolist()) if isinstance(cell, str) and cell[:1] == "'"}
+    return np.array([escapes.get(cell, cell) for cell in cells.tolist()], object) if escapes else cells
 
 
 def all_simple(cells: Sequence[str]) -> bool:

@@ -1,24 +1,24 @@
 """Clock columns: telling them from channels, reading them, and writing their times back."""
 
+import re
 from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 
-from warpwise.core.clock import DROPPED, Clock, Kind, SteadyClock, unix_unit
+from warpwise.core.clock import DAY, DROPPED, HOUR, Clock, Kind, SteadyClock, unix_unit, utc_offset_of
 from warpwise.core.types import Array
 from warpwise.io.counters import counted
-from warpwise.io.dates import DAY, HOUR, Times
+from warpwise.io.dates import Times, times_of_day
 from warpwise.io.headings import Heading, heading_of
-from warpwise.io.table import Column
+from warpwise.io.table import JUDGED, Column
+from warpwise.io.time_units import Counting, counting_of
 
 STATED_NAME = "time [s]"  # for a clock that a header gives
 GLANCE = 64  # rows, within which nearly every signal shows that it is no clock
 STRAY, STRAY_AT_A_GLANCE = 0.05, 0.3  # the steps that may go against the others, as a share of them
 SHORT_COUNT = 4  # A counter that wraps sooner, as a sub-frame's may, turns as often as a signal.
-SERIAL_DATES, FINEST_IN_DAYS = (2e4, 8e4), 5e-5  # a spreadsheet's: the years 1954 to 2119, and steps of four seconds
-FINE_STEP = 0.5  # Only seconds run so fine.
+DISORDER = 0.1  # Of their span. Stamps that step back by less are still a clock.
 JITTER, JITTERED = 0.6, 0.9  # A clock's steps lie within the first share of the usual one, for the second of them.
 RATE_CHANGE = 0.03  # between quarters of the rows
 FEWEST_STEPS = 8
@@ -39,13 +39,22 @@ class Claim(IntEnum):
 
 class ColumnClock(Clock):
     def __init__(self, column: Column, read: Times, claim: Claim) -> None:
+        read = read.without_summer_time()
         self.column, self.read, self.claim = column, read, claim
         self.heading, self.counts = heading_of(column.name, column.unit), claim >= Claim.COUNT
         self.times = read.seconds
         if not (known := np.isfinite(self.times)).all():
             self.times = np.interp(np.arange(len(known)), np.flatnonzero(known), self.times[known])
         kind: Kind = "numbers" if column.kind != "time" else "times of day" if read.origin is None else "dates"
-        super().__init__(self.times, self._stated_unit(), name=column.name, kind=kind, began=self._began())
+        counting = self._counting()
+        began = None if counting.epoch is None else counting.epoch + self.earliest * (counting.unit or 1)
+        super().__init__(self.times, counting.unit, name=column.name, kind=kind, began=began)
+        self.utc_offset = (
+            utc_offset_of(read.origin) if read.origin is not None else 0.0 if counting.epoch == 0 else None
+        )
+        self.notes = [f"{column.name} {note}" for note in (*read.notes, counting.doubt) if note]
+        if claim == Claim.NUMBERING and self.heading.packets:  # Other kinds of message took the numbers between.
+            self.even = True
 
     @property
     def axis(self) -> str:
@@ -63,24 +72,13 @@ class ColumnClock(Clock):
             return True
         return np.array_equal(self.times, self.column.parsed[0])
 
-    def _stated_unit(self) -> float | None:
-        """The unit in seconds, where the file says or shows it."""
+    def _counting(self) -> Counting:
+        heading, origin = self.heading, self.read.origin
         if self.column.kind == "time":
-            return 1.0
-        if self.counts or self.claim == Claim.AXIS or self.heading.axis or self.heading.signal or self.heading.measured:
-            return None
-        if self.column.unit and self.column.unit != "-" and not unix_unit(self.times):
-            return self.heading.seconds
-        step = abs(self.times[-1] - self.times[0]) / (len(self.times) - 1)
-        serial = SERIAL_DATES[0] < self.times[0] < SERIAL_DATES[1] and step < FINEST_IN_DAYS
-        return self.heading.seconds or (DAY if serial else unix_unit(self.times) or (1.0 if step < FINE_STEP else None))
-
-    def _began(self) -> float | None:
-        """The Unix time of the earliest row, where the clock tells it."""
-        if self.read.origin is not None:
-            return None if self.read.spelling else self.read.origin.timestamp() + self.earliest
-        unit = unix_unit(self.times) if self.claim < Claim.COUNT else None
-        return self.earliest * unit if unit else None
+            return Counting(1.0, None if origin is None or self.read.spelling else origin.timestamp())
+        if self.counts or self.claim == Claim.AXIS or heading.axis or heading.signal or heading.measured:
+            return Counting(None)
+        return counting_of(self.times, heading, self.column.unit, _is_steady(np.diff(self.times[:JUDGED]), True, False))
 
     def without_resets(self) -> Clock | None:
         """With one usual step in place of each long step back, if there are a few."""
@@ -89,10 +87,8 @@ class ColumnClock(Clock):
         back = steps < -RESET * usual
         if not (self.unit and 0 < back.sum() <= MOST_RESETS and (steps[~back] >= 0).all()):
             return None
-        return stated(
-            self.unit * (self.times[0] * (self.kind == "numbers") + np.r_[0, np.cumsum(np.where(back, usual, steps))]),
-            None,
-        )
+        elapsed = np.r_[0, np.cumsum(np.where(back, usual, steps))]
+        return stated(self.unit * (self.times[0] * (self.kind == "numbers") + elapsed))
 
     def require_order(self, blank_rows: Array | None, may_fall: bool) -> "ColumnClock":
         """With rows that hold only an event put between their neighbours, since their stamps come from elsewhere."""
@@ -149,11 +145,9 @@ class ColumnClock(Clock):
             return times
         if self.read.origin is not None:
             finest = "ns" if (np.rint(1e9 * self.times[:GLANCE]) % 1000).any() and np.ptp(self.times) < 1e6 else "us"
-            stamps = self.read.origin + pd.to_timedelta(np.rint(1e9 * times), "ns").round(finest)
-            return (stamps.strftime(self.read.spelling) if self.read.spelling else stamps).to_numpy(object)
-        micro = np.rint(np.nan_to_num(times) * 1e6).astype(np.int64)
-        text = [f"{t // 3_600_000_000:02}:{t // 60_000_000 % 60:02}:{t % 60_000_000 / 1e6:09.6f}" for t in micro]
-        return np.where(np.isnan(times), "", text).astype(object)
+            return self.read.dates_at(times, finest)
+        beyond_a_day = re.match(r"\d{3}|2[4-9]|[3-9]\d|.*day", str(self.column.cells[-1]))
+        return times_of_day(times % DAY if self.absolute and not beyond_a_day else times)
 
 
 def _without_strays(times: Array, blank: Array) -> Array:
@@ -173,12 +167,12 @@ def stated(seconds: Array, began: float | None = None) -> Clock:
     return Clock(seconds, 1.0, name=STATED_NAME, began=began)
 
 
-def by_counter(column: Column, rate: float, began: float | None = None) -> Clock:
+def by_counter(column: Column, rate: float, began: float | None = None, start: float = 0.0) -> Clock:
     """A header's rate, with the gaps that a counter shows."""
     counts = counted(column.floats(), named=True)
     if counts is None or (np.diff(counts) == 1).all():
-        return steady(len(column.cells), rate, began=began)
-    return stated((counts - counts[0]) / rate, began)
+        return steady(len(column.cells), rate, start, began)
+    return stated(start + (counts - counts[0]) / rate, began)
 
 
 def as_clock(column: Column, first: bool, insisted: bool = False) -> ColumnClock | None:
@@ -193,7 +187,7 @@ def as_clock(column: Column, first: bool, insisted: bool = False) -> ColumnClock
             else None
         )
     heading = heading_of(column.name, column.unit)
-    insisted = insisted or heading.only_time
+    insisted = insisted or heading.only_time or _are_stamps(column, heading, first)
     if not insisted and (heading.signal or column.parsed[1] is not None or _is_plainly_a_signal(column.parsed[0])):
         return None
     values = np.asarray(column.numbers(EVENLY), float)
@@ -209,6 +203,17 @@ def as_clock(column: Column, first: bool, insisted: bool = False) -> ColumnClock
         return ColumnClock(column, Times(values), claim)
     found = _claim(known, heading, first, column.name.isdigit()) if 2 * len(known) >= len(values) else None
     return None if found is None else ColumnClock(column, Times(values), found)
+
+
+def _are_stamps(column: Column, heading: Heading, first: bool) -> bool:
+    """Times that advance on the whole. As a channel they would do harm, however often they step back."""
+    values, bad = column.parsed
+    if bad is not None or not (
+        heading.stamps or ((heading.time or (first and column.name.isdigit())) and unix_unit(values))
+    ):
+        return False
+    behind = np.max(np.maximum.accumulate(values) - values)
+    return bool(0 < behind < DISORDER * (float(values[-1]) - float(values[0])))
 
 
 def _is_plainly_a_signal(values: Array) -> bool:

@@ -6,7 +6,7 @@ from warpwise.core.types import Array
 
 FEWEST = 8  # rows, unless the name says that it counts
 STEADY, STEADY_IF_NAMED = 0.9, 0.5  # shares of the steps that are 1
-FULL_TURN = (359, 360)  # degrees
+FLAG, FULL_TURN = 1, (359, 360)  # the spans of what wraps, and is no counter
 NEAR_POWER = 0.98  # A counter that wraps this near below a power of two wraps at that power.
 
 
@@ -28,7 +28,7 @@ def _unwrapped(values: Array, named: bool) -> Array | None:
     steps = np.diff(values)
     wraps, low = np.flatnonzero(steps < 0), values.min()
     if len(wraps):
-        if not named and np.ptp(values) in FULL_TURN:
+        if not named and np.ptp(values) in (FLAG, *FULL_TURN):
             return None
         if np.mean(values[wraps + 1] - low < (values[wraps] - low) / 2) < STEADY:
             return None

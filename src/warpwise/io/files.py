@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import logging
 import lzma
 import re
 import zlib
@@ -19,6 +20,8 @@ COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open,
 ENCODINGS = ["utf-8", "cp1252"]  # in turn, unless a byte order mark says otherwise
 ROOM = 4  # Times its bytes. A file's text, its columns and its recording are held together.
 BLOCK = 1 << 26  # bytes that are unpacked between checks of the memory
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # It would print its own complaint of binary data.
 
 
 def split_source(source: File) -> tuple[Path, str | None]:
@@ -78,7 +81,7 @@ def read_text(file: Path) -> str:
     if not text or "\0" in text:
         raise WarpwiseError(
             f"{file} has binary data or control characters, and its ending names no format that warpwise reads. "
-            "Save it as CSV (UTF-8)."
+            "If it is a table, save it as CSV (UTF-8)."
         )
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
@@ -87,7 +90,7 @@ def named_part(file: Path, kind: str, wanted: str, names: Sequence[str]) -> str:
     """The sheet or stream that is meant, whatever its letter case and spaces."""
 
     def bare(name: str) -> str:
-        return "".join(name.casefold().split())
+        return "".join(name.casefold().split()).strip("/")
 
     matches = [name for name in names if name == wanted] or [name for name in names if bare(name) == bare(wanted)]
     if not matches:

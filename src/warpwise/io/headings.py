@@ -4,9 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from warpwise.core.clock import DAY
 from warpwise.core.names import bare_name, folded, unit_in
-from warpwise.core.units import parsed
-from warpwise.io.dates import DAY
 
 _TIMES = r"time|times|timestamps?|stamp|datetime|date|clock|elapsed|epoch|zeit|uhrzeit|tiempo|tijd|czas"
 _ALSO_SIGNALS = r"t|temps|tempo"  # the time, a temperature, or a speed
@@ -19,6 +18,11 @@ _SECONDS_IN = {
     r"h|hrs?|hours?": 3600.0,
 }
 _TIME_UNITS = "|".join(_SECONDS_IN)
+_MEASURES = (  # the usual units of anything but time
+    r"[nuμmcdhk]?(?:m|g|v|a|n|nm|nmm|nt|pa|t|w|l|hz|bar)|(?:micro|milli|centi|kilo)?(?:met(?:er|re)|volt|amp|gram|newton|"
+    r"watt)s?|in|inch(?:es)?|ft|feet|lbs?|rad(?:ians?)?|deg(?:s|rees?)? ?[cf]?|°?[cf]|°|[dr]p[sm]|bpm|mmhg|px|pixels?|"
+    r"counts?|%|percent|celsius|fahrenheit|kelvin"
+)
 _LAYERS = r"depth|dept|md|tvd|mbsf|mcd|tiefe|profondeur|profundidad|age|years?|yrs?|ka|kyr|bp"
 _AXES = (
     rf"{_LAYERS}|distance|dist|distanz|chainage|station|odometer|days?|doy|weeks?|months?|m?jd|wavelength|wavenumber|"
@@ -51,6 +55,7 @@ class Heading(NamedTuple):
     layers: bool  # depth or age, of which a sample's number tells nothing
     counts: bool  # rows, frames or packets, unless it is a population's N
     samples: bool  # surely so
+    numbering: bool  # as "world_index": it may number another stream's frames
     packets: bool
     signal: bool  # never a clock or a counter, however it rises
     measured: bool  # as "x [m]": a clock only as a first column of equal steps
@@ -58,21 +63,28 @@ class Heading(NamedTuple):
     event: bool
     source: bool  # as "sensor": it may say whose each row is
     date_part: str  # "year", "month" and so on, or empty
+    stamps: bool  # as "gaze_timestamp"
+    dates: bool  # as "Date": its numbers may be a spreadsheet's days
     stopwatch: bool  # Its 00:05:00 is no time of day.
     minutes_first: bool  # Its 12:30 is minutes and seconds.
+
+
+def is_measure(unit: str) -> bool:
+    """Whether it is a usual unit of anything but time, or begins with one, as m/s does."""
+    return _is(rf"(?:{_MEASURES})(?:[/*·. ^\d].*)?", folded(unit))
 
 
 @lru_cache(maxsize=4096)  # The files of a collection have the same names.
 def heading_of(name: str, unit: str = "") -> Heading:
     unit = unit or unit_in(name)
     words, all_words = _words(bare_name(_spaced(name))), _words(_spaced(f"{name} {unit}"))
-    known = parsed(unit)
-    timed = known.dimensions == {"time": 1} if known else any(_is(_TIME_UNITS, word) for word in _words(unit))
+    known = is_measure(unit)
+    timed = not known and "/" not in unit and any(_is(_TIME_UNITS, word) for word in _words(unit))
     lone, last = words[0] if len(words) == 1 else "", words[-1] if words else ""
-    per = "/" in name + unit or _has(r"per|[mkc]?[mlg]|deg|rad|rev", words[-2:-1]) or bool(known and not timed)
+    per = "/" in name + unit or _has(r"per|[mkc]?[mlg]|deg|rad|rev", words[-2:-1]) or known
     seconds = next((size for pattern, size in _SECONDS_IN.items() if _has(pattern, all_words)), None)
     seconds = None if per else DAY if _is(r"d|days?", "".join(_words(unit)[:1])) else seconds
-    other_unit = not timed and bool(known or "°" in unit or per)
+    other_unit = not timed and ("°" in unit or per)
     axis = _has(_AXES, words) or words == ["m", "z"]
     in_time_units = _is(_TIME_UNITS, lone) or (_is(_TIME_UNITS, last) and last not in ("h", "hr", "min"))
     in_time_units = in_time_units and lone != "hr"
@@ -91,6 +103,7 @@ def heading_of(name: str, unit: str = "") -> Heading:
         layers=_has(_LAYERS, words),
         counts=counts,
         samples=counts and _has(_SAMPLES, words),
+        numbering=not other_unit and _has(r"index|idx|frames?|seq|record", words[-1:]),
         packets=_has(_PACKETS, words),
         signal=unclaimed and (_has(_SIGNALS, words) or _is(_DEGREES_OF_HEAT, folded(unit))),
         measured=unclaimed and (other_unit or _has(_QUANTITIES, words)),
@@ -98,6 +111,8 @@ def heading_of(name: str, unit: str = "") -> Heading:
         event=_has(_EVENTS, words[-1:]),
         source=_has(_SOURCES, words) and all(_is(f"{_SOURCES}|{_BESIDE_SOURCES}", word) for word in words),
         date_part=_DATE_PARTS.get(folded(name), ""),
+        stamps=_has(r"timestamps?|stamp", words),
+        dates=_has(r"date|datetime|datenum|datum", words),
         stopwatch=minutes_first or _has(r"elapsed|duration|lap|timer", words),
         minutes_first=minutes_first,
     )

@@ -1,6 +1,6 @@
 """What was understood of a file."""
 
-from datetime import UTC, datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -30,7 +30,8 @@ def info(
     -------
     dict
         What ``warpwise info --json`` prints: ``format``, ``streams``, ``events``, and the ``others`` that could follow
-        a colon. For a file of many series, ``series`` counts them, and the streams are the first one's.
+        a colon. For a file of many series, ``series`` counts them, and the streams are the first one's. A stream's
+        ``began`` is its start in ISO's spelling: a date and time, with its zone if it has one; a time of day; or None.
 
     Raises
     ------
@@ -85,11 +86,19 @@ def _streams(contents: Contents, file: Path, asked: Asked) -> list[Json]:
 
 
 def _timing(clock: Clock | None) -> Json:
-    step, began = (clock.step, clock.began) if clock else (None, None)
+    step = clock.step if clock else None
     return {
         "clock": clock.name if clock else None,
         "rate": 1 / step if step else None,
         "seconds": step * clock.last_place if clock and step else None,
         "span": np.sort(clock.shown[[0, -1]]).tolist() if clock else None,
-        "began": None if began is None else datetime.fromtimestamp(began, UTC).replace(tzinfo=None).isoformat(" "),
+        "began": _began(clock) if clock else None,
     }
+
+
+def _began(clock: Clock) -> str | None:
+    if date := clock.first_date:
+        return date.isoformat(" ")
+    if clock.time_of_day is None or not (clock.absolute or clock.undated_start):
+        return None
+    return (datetime.min + timedelta(seconds=clock.time_of_day)).time().isoformat()

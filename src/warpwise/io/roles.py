@@ -12,6 +12,7 @@ from warpwise.io.calendar import clock_of_parts, date_parts, with_date
 from warpwise.io.clock import Claim, ColumnClock, as_clock, by_counter, stated, steady
 from warpwise.io.headings import heading_of
 from warpwise.io.table import Column, Part, Table
+from warpwise.io.time_units import unit_beside
 
 ALMOST_EMPTY = 50  # A column with a value in at most one row of this many is a note, such as a rate written once.
 FEW_CODES = 12  # A mostly empty column of no more whole numbers than this marks events.
@@ -111,6 +112,8 @@ def _is_label(column: Column, width: int) -> bool:
         return False
     if (heading.code or heading.counts or heading.time) and len(values) > 2 and values.min() == values.max():
         return True  # A subject's number, or a clock that never moves.
+    if heading.numbering and values.dtype.kind in "iu" and (values[1:] >= values[:-1]).all():
+        return True
     if abs(float(values[0])) > LONGEST_EXACT and column.cells.dtype.kind != "f" and str(column.cells[0]).isdecimal():
         return True
     if values.dtype.kind != "f" or 2 * np.count_nonzero(empty := np.isnan(values)) <= len(values):
@@ -137,9 +140,12 @@ def _counting_clock(roles: Roles, choice: Choice) -> Clock | None:
     if choice.rate:
         counter = counter or next((clock for clock in clocks if clock.claim == Claim.COUNT), None)
         if table.clock and table.clock.step and not table.clock.even:
-            return stated(table.clock.places / choice.rate, table.clock.began)
-        began = table.clock.began if table.clock else clocks[0].began if clocks else None
-        return by_counter(counter.column, choice.rate, began) if counter else steady(len(table), choice.rate, 0, began)
+            return stated(table.clock.places / choice.rate).dated_as(table.clock)
+        by_rate = by_counter(counter.column, choice.rate) if counter else steady(len(table), choice.rate)
+        return by_rate.dated_as(table.clock or next(iter(clocks), None))
+    if table.rate and not (given or table.clock) and all(clock.counts for clock in clocks):
+        roles.notes.append(f"took the rate of {table.rate:g} Hz from above the table")
+        return _counting_clock(roles, choice._replace(rate=table.rate))
     if not clocks or (table.clock and not given):
         return table.clock
     if choice.resets and (mended := clocks[0].without_resets()):
@@ -147,10 +153,25 @@ def _counting_clock(roles: Roles, choice: Choice) -> Clock | None:
         return mended
     may_fall = bool(given or (clocks[0].column.part and not clocks[0].heading.time))
     clock = roles.clocks[clocks[0].column] = clocks[0].require_order(_blank_rows(roles), may_fall)
+    _complete(clock, clocks[1:])
+    roles.notes.extend(clock.notes)
     if counter and not given and clock.step and clock.even and not counter.even:
         roles.notes.append(f"{counter.name} shows lost packets that {clock.name} does not, so the times follow it")
-        return stated(clock.shown[0] * (clock.unit or 1) + counter.places * clock.step, clock.began)
+        return stated(clock.shown[0] * (clock.unit or 1) + counter.places * clock.step).dated_as(clock)
     return clock
+
+
+def _complete(clock: ColumnClock, others: list[ColumnClock]) -> None:
+    """Give a clock of bare numbers the unit and the start that a column of dates or times of day shows."""
+    dated = [other for other in others if other.kind != "numbers" or other.began is not None]
+    other = max(dated, key=lambda own: (own.began is not None, own.ticks), default=None)
+    if other is None or clock.claim != Claim.TIME or clock.kind != "numbers" or clock.began is not None:
+        return
+    unit = unit_beside(clock.times, other.times * (other.unit or 1))
+    if unit and clock.unit is None:
+        clock.unit, clock.notes = unit, []
+    if unit and unit == clock.unit and other.absolute:
+        clock.dated_as(other)
 
 
 def _counts_packets(clock: ColumnClock) -> bool:

@@ -2,14 +2,16 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count, islice, takewhile, zip_longest
 from typing import NamedTuple, Self
 
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.types import Array
 from warpwise.io import cells
+from warpwise.io.headings import heading_of
 from warpwise.io.table import JUDGED, MANY_COLUMNS, Column, Opening, Table
+from warpwise.io.time_units import seconds_of_cells
 
 Row = list[str]
 PROBED = 8  # rows from the start of a table, and as many from its second half
@@ -113,7 +115,7 @@ class Sheet(ABC):
                 if name is None:
                     what = f"has {k + 1} cells where the table has {len(names)}"
                     raise WarpwiseError(f"{place(int(filled.argmax()))} {what}. Mend that line.")
-                columns.append(Column(name or str(k), values, unit or "", mark=body.mark or ".", place=place))
+                columns.append(_column(cells.unescaped(name) or str(k), values, unit or "", body.mark, place))
         texts = [column for column in columns if column.is_text]
         _require_no_summary(texts)
         if grouped:
@@ -121,6 +123,15 @@ class Sheet(ABC):
         skipped = {"empty row(s)": body.empty_rows, "comment line(s)": body.comments}
         notes = [f"skipped {number} {what}" for what, number in skipped.items() if number]
         return Table(columns, named=any(names), first_line=self.first_line + start, notes=notes)
+
+
+def _column(name: str, values: Array, unit: str, mark: str | None, place: Callable[[int], str]) -> Column:
+    if values.dtype.kind == "O" and heading_of(name).only_time and (seconds := seconds_of_cells(values)) is not None:
+        return Column(name, seconds, "s", place=place)
+    column = Column(name, values, unit, mark=mark or ".", place=place)
+    if column.is_text and column.kind == "text":
+        column.cells = cells.all_unescaped(values)
+    return column
 
 
 def under_groups(groups: Row, names: Row) -> Row:

@@ -2,13 +2,16 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from warpwise.core import recording as core
+from warpwise.core.clock import Clock
+from warpwise.core.names import folded
 from warpwise.core.types import Array
 from warpwise.io.clock import ColumnClock
+from warpwise.io.dates import dates_after
 from warpwise.io.roles import LONGEST_EXACT, Roles
 from warpwise.io.table import Column, Part
 
@@ -40,21 +43,39 @@ class TableSource:
         roles, found = self.roles, []
         for column, given in zip(roles.table.columns, self._given):
             if (clock := roles.clocks.get(column)) and clock.as_written:
-                found.append(core.Column(column.name, given, clock.carried, written=clock.written))
+                found.append(
+                    core.Column(column.name, given, clock.carried, written=clock.written, unit=_unit_of(clock))
+                )
             elif roles.parts[column] == "channel":
-                found.append(core.Column(column.name, given, recording.filled(column.floats())))
+                found.append(core.Column(column.name, given, recording.filled(column.floats()), unit=column.unit))
             elif roles.parts[column] == "unused" and _is_measurement(column):
-                found.append(core.Column(column.name, given, column.floats()))
+                found.append(core.Column(column.name, given, column.floats(), unit=column.unit))
             else:
                 found.append(core.Column(column.name, given, given, is_label=True))
         if roles.clock and not isinstance(roles.clock, ColumnClock):  # No column gives the times that a header states.
             found = [own._replace(name=own.name + " as written" * (own.name == roles.clock.name)) for own in found]
             found.insert(0, core.Column(roles.clock.name, roles.clock.shown.round(9), roles.clock.shown))
+            found += _stated_dates(roles.clock, [own.name for own in found])
         return found
 
     @cached_property
     def _given(self) -> list[Array]:
         return [as_given(column) for column in self.roles.table.columns]
+
+
+def _unit_of(clock: ColumnClock) -> str:
+    return clock.column.unit if clock.kind == "numbers" else ""
+
+
+def _stated_dates(clock: Clock, taken: list[str]) -> list[core.Column]:
+    """The dates or times of day of a clock whose start only a header gave."""
+    if not clock.absolute or clock.began == clock.earliest:
+        return []
+    name = "time of day" if clock.began is None else "date"
+    while name in map(folded, taken):
+        name += "_"
+    elapsed = clock.times - clock.earliest
+    return [core.Column(name, dates_after(clock, elapsed), elapsed, written=partial(dates_after, clock))]
 
 
 def as_given(column: Column) -> Array:

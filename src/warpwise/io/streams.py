@@ -2,20 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import UTC, date, datetime, time
+from pathlib import Path
 
 import numpy as np
 
 from warpwise.core.arrays import sample_at
 from warpwise.core.carry import carried_to
-from warpwise.core.clock import Clock
+from warpwise.core.clock import Clock, utc_offset_of
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.long_gaps import SKIPPED
 from warpwise.core.memory import require_memory
 from warpwise.core.types import Array
+from warpwise.io.choosing import matching
 from warpwise.io.clock import as_clock, stated
+from warpwise.io.files import named_part
 from warpwise.io.headings import heading_of
 from warpwise.io.roles import Roles
-from warpwise.io.table import Column, Events, Table
+from warpwise.io.table import Column, Contents, Events, Opening, Table
 
 
 def by_clock(channels: Iterable[tuple[Column, Clock]]) -> list[Table]:
@@ -33,6 +37,35 @@ def by_clock(channels: Iterable[tuple[Column, Clock]]) -> list[Table]:
     return tables
 
 
+def starting_at(streams: list[Table], start: datetime | time | None) -> list[Table]:
+    """Streams whose seconds count from a date, with or without a zone, or from a time of day."""
+    for clock in (table.clock for table in streams if table.clock and start is not None):
+        if isinstance(start, datetime):
+            clock.utc_offset = utc_offset_of(start)
+            clock.began = start.replace(tzinfo=start.tzinfo or UTC).timestamp() + clock.earliest
+        elif start and start != time():  # Many programs write midnight where they know no time.
+            clock.undated_start = (datetime.combine(date.min, start) - datetime.min).total_seconds() + clock.earliest
+    return streams
+
+
+def only_the_part(contents: Contents, opening: Opening) -> Contents:
+    """With only the stream that follows the file's colon, if one does."""
+    return contents._replace(streams=[_stream(contents, opening.part, opening.file)]) if opening.part else contents
+
+
+def _stream(contents: Contents, wanted: str, file: Path) -> Table:
+    """The stream of this name, or else the columns of this name at their own rate."""
+    names = [table.name for table in contents.streams]
+    try:
+        return contents.streams[names.index(named_part(file, "stream", wanted, names))]
+    except WarpwiseError:
+        found = [(table, own) for table in contents.streams if (own := matching(wanted, table.columns))]
+        if len(found) != 1 or not found[0][0].clock or wanted.isdecimal():
+            raise
+        table, columns = found[0]
+        return Table(columns, table.clock, table.name, notes=table.notes).stating([])
+
+
 def by_own_clocks(table: Table, names: Sequence[str]) -> list[Table]:
     """A table with a column of times before each group of channels, as streams. Any other table is one stream."""
     heading = heading_of(names[0]) if names else None
@@ -45,14 +78,14 @@ def by_own_clocks(table: Table, names: Sequence[str]) -> list[Table]:
         return [table]
     channels = []
     for start, stop in zip(timed, [*timed[1:], None]):
-        time, *columns = table.columns[start:stop]
-        if time.kind != "number" or not columns:
+        times, *columns = table.columns[start:stop]
+        if times.kind != "number" or not columns:
             return [table]
-        length = _own_length(time.floats())
-        own = replace(time, name=names[start], cells=time.cells[:length])
+        length = _own_length(times.floats())
+        own = replace(times, name=names[start], cells=times.cells[:length])
         if not (np.diff(own.floats()) >= 0).all() or (clock := as_clock(own, True, insisted=True)) is None:
             return [table]
-        own_clock = stated(clock.times * clock.unit, clock.began) if clock.unit else clock
+        own_clock = stated(clock.times * clock.unit).dated_as(clock) if clock.unit else clock
         channels += [(replace(column, cells=column.cells[:length]), own_clock) for column in columns]
     streams = by_clock(channels)
     streams[0].notes += table.notes
@@ -103,14 +136,14 @@ def _covering(fastest: Roles, streams: list[Roles], title: str) -> Clock:
     times, step = _seconds(clock), clock.step
     early = max((times[0] - _seconds(own)[0] for own in clocks), default=0)
     late = max((_seconds(own)[-1] - times[-1] for own in clocks), default=0)
-    before, after = (max(round(time / step), 0) for time in (early, late))
+    before, after = (max(round(seconds / step), 0) for seconds in (early, late))
     width = sum(len(own.table.columns) for own in streams)
     what = f"Putting every stream of {title} on its fastest clock"
     require_memory(16 * width * (len(times) + before + after), what, f"Name one as {title}:STREAM, or give `columns`.")
     if not before and not after:
         return clock
     longer = np.r_[times[0] - step * np.arange(before, 0, -1), times, times[-1] + step * np.arange(1, after + 1)]
-    return stated(longer, None if clock.began is None else clock.began - before * step)
+    return stated(longer).dated_as(clock, before * step)
 
 
 def _rows_at(clock: Clock, times: Array) -> Array:

@@ -14,7 +14,7 @@ from warpwise.core.errors import WarpwiseError
 from warpwise.core.names import unit_in
 from warpwise.core.series import require_upright
 from warpwise.core.types import Array
-from warpwise.io import dates
+from warpwise.io import dates, zones
 from warpwise.io.cells import Kind, is_missing, kind_of, to_numbers
 from warpwise.io.headings import heading_of
 
@@ -46,9 +46,11 @@ class Column:
     part: Part | None = None  # where the format says
     mark: str | None = "."  # the text's decimal mark, or None if it cannot be told
     place: Callable[[int], str] = "row {}".format
+    coded: bool = False  # whether a number may stand for a missing value, though the format says what part it plays
 
     def __post_init__(self) -> None:
-        self.unit = self.unit.strip("[]() ") or unit_in(self.name)
+        unit = self.unit.strip()
+        self.unit = (unit_in(unit) if unit[:1] in ("(", "[") and unit[-1] in ")]" else unit) or unit_in(self.name)
 
     @property
     def is_text(self) -> bool:
@@ -71,7 +73,7 @@ class Column:
     def null_code(self) -> float | None:
         """The number, such as -999.25, that stands for a missing value here."""
         values = self._as_written[0]
-        if self.part or values.dtype.kind not in "if" or not len(values):
+        if (self.part and not self.coded) or values.dtype.kind not in "if" or not len(values):
             return None
         if (least := float(np.fmin.reduce(values))) not in NULL_CODES:
             return None
@@ -105,7 +107,7 @@ class Column:
         for row in np.flatnonzero(np.isnan(times.seconds)).tolist():
             if not is_missing(self.cells[row]):
                 raise self.fault(row, f"is not a time that can be read. Write times as 2024-03-05 14:00:00.5{advice}")
-        return times
+        return times.in_zone(zones.utc_offset(f"{self.name} {self.unit}"))
 
     def fault(self, row: int, what: str) -> WarpwiseError:
         return WarpwiseError(f"{self.place(row)}, column {self.name!r}: {str(self.cells[row])[:60]!r} {what}.")
@@ -121,6 +123,7 @@ class Table:
     named: bool = True  # whether the columns' names come from the file
     first_line: int = 1  # that of its first row, in a text
     notes: list[str] = field(default_factory=list)
+    rate: float | None = None  # that a title mentions. It counts only if no column gives seconds.
 
     def __post_init__(self) -> None:
         """An unnamed column is called by its number, and a repeated name gets that number as well."""

@@ -16,6 +16,7 @@ from warpwise.core.errors import WarpwiseError
 from warpwise.core.parallel import Runner
 from warpwise.core.types import Array
 from warpwise.io import cells
+from warpwise.io.aligned import tabbed_by_position
 from warpwise.io.files import read_text
 from warpwise.io.sheet import COMMENT, PROBED, Body, Row, Sheet
 from warpwise.io.table import Opening
@@ -32,6 +33,7 @@ LOOKED_AT = 200  # rows, in doubt between one column and two
 # Where spaces separate, these keep "# time" and "Time [s]" as one name each.
 _GLUED_HASH, _GLUED_UNIT = re.compile(r"^#\s*(?=\S)"), re.compile(r' +(?=[(\[][^\s"]*[)\]])')
 _FIRST_ROW = re.compile(rb"\n*.*\n?")
+_ONE_COMMA = re.compile(r"[^,.]*,[^,.]*")
 _PADDED = re.compile(r"0\d+|\d{10}\.\d{8,}")  # A code keeps its zeros, and a stamp its nanoseconds, only as text.
 _ONLY_A_POINT = re.compile(r"(?:^|\0)-?(?:0|\d{4,})\.|\.(?:\d\d?(?:\0|$)|\d{4})")  # No thousands mark stands so.
 
@@ -116,8 +118,9 @@ class Text(Sheet):
         marks = [mark for mark in SEPARATORS if 2 * sum(mark in line for line in lines) > len(lines)]
         if not marks:  # The name of a lone column may have spaces.
             return " " if any(len(line.split()) > 1 for line in lines) else "\t"
-        marks += [" "] * any(" " in line for line in lines)
         best = max(marks, key=lambda mark: _legible(_rows_of(lines, mark))) if len(marks) > 1 else marks[0]
+        if any(" " in line for line in lines) and _spaces_separate(lines, best):
+            return " "
         return ";" if best == "," and self._is_one_column_of_decimal_commas() else best
 
     def _is_one_column_of_decimal_commas(self) -> bool:
@@ -164,8 +167,15 @@ class Text(Sheet):
             doubtful = set(range(len(columns))) - texts
         if doubtful:
             columns = self._columns(content, len(columns), texts | doubtful, options)
-        if self.separator == " ":
-            self._require_full_rows(start, columns[:width], samples)
+        if self.separator == " " and (short := self._short_row(start, columns[:width], samples)):
+            if (tabbed := tabbed_by_position(content.read().decode().splitlines(), width)) is None:
+                k, row = short
+                raise WarpwiseError(
+                    f"{self.place(k)} has {len(row)} cells where the table has {width}. Mend that line."
+                )
+            aligned = Text(self.opening, tabbed.encode(), self.first_line + start)
+            aligned.separator = "\t"
+            return aligned.body(0, width, grouped)._replace(empty_rows=empty_rows, comments=comments)
         return Body(columns, mark, empty_rows, comments)
 
     def _without_blanks(self, start: int, width: int) -> tuple[io.BytesIO, int, int]:
@@ -212,14 +222,12 @@ class Text(Sheet):
         padded = bool(texts) and re.search(rb" [\n\t;|,]", self.content[first : first + PADDED_WITHIN])
         return [_text(own, bool(padded)) if k in texts else own.to_numpy() for k, own in table.items()]
 
-    def _require_full_rows(self, start: int, columns: list[Array], samples: list[tuple[str, ...]]) -> None:
+    def _short_row(self, start: int, columns: list[Array], samples: list[tuple[str, ...]]) -> tuple[int, Row] | None:
         """Between spaces, a cell that is left out moves all those after it."""
         last = max((k for k, own in enumerate(samples[: len(columns)]) if cells.kind_of(own) != "text"), default=0)
         if (columns[last] == "").any() if columns[last].dtype.kind == "O" else np.isnan(columns[last]).any():
-            for k, row in self.data_rows(start):
-                if len(row) <= last:
-                    what = f"has {len(row)} cells where the table has {len(columns)}"
-                    raise WarpwiseError(f"{self.place(k)} {what}. Mend that line.")
+            return next(((k, row) for k, row in self.data_rows(start) if len(row) <= last), None)
+        return None
 
 
 def _lines_led_by(content: bytes, first: int, marks: bytes, longest: int) -> Iterator[tuple[int, int]]:
@@ -276,6 +284,18 @@ def _rows_of(lines: list[str], separator: str) -> list[Row]:
     return [_split(iter([line]), separator)[0] for line in lines if len(line) < longest or '"' not in line]
 
 
+def _spaces_separate(lines: list[str], mark: str) -> bool:
+    """Spaces win over a mark that most lines have only if it leaves numbers side by side in one cell."""
+    if mark == ",":  # It is then a decimal mark, or one between thousands.
+        words = [word for line in lines for word in line.split() if "," in word]
+        return all(map(cells.is_number, words)) and any(
+            " " in cell.strip() for line in lines for cell in line.split(",")
+        )
+    spaced = (cell for row in _rows_of(lines, mark) for cell in row if " " in cell and not cells.is_number(cell))
+    crowded = {cell for cell in spaced if all(map(cells.is_number, cell.split()))}  # A label would repeat.
+    return mark == "\t" and 2 * len(crowded) > len(lines)
+
+
 def _legible(rows: list[Row]) -> float:
     """How much of the text lies in cells that are meant as values. Well-formed ones count twice."""
     every = [cell for row in rows for cell in row]
@@ -293,7 +313,7 @@ def _stays_text(sample: tuple[str, ...]) -> bool:
 def _decimal_mark(numbers: list[str], grouped: bool) -> str | None:
     joined = "\0".join(numbers)
     if "," in joined:
-        return cells.decimal_mark(numbers) if grouped else ","
+        return cells.decimal_mark(numbers) if grouped or not any(map(_ONE_COMMA.fullmatch, numbers)) else ","
     return "." if not grouped or _ONLY_A_POINT.search(joined) else None
 
 

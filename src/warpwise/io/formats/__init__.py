@@ -13,22 +13,30 @@ from pathlib import Path
 from typing import NamedTuple
 
 from warpwise.core.errors import WarpwiseError
-from warpwise.io.choosing import matching
-from warpwise.io.files import named_part, require_readable, suffix_of
+from warpwise.io.files import require_readable, suffix_of
 from warpwise.io.formats import (
     actigraph,
+    bids,
+    campbell,
     deeplabcut,
     delsys,
     empatica,
+    foreign,
+    labchart,
     labview,
+    motive,
     opensignals,
     opensim,
     plain,
+    qualisys,
+    rigol,
+    slist,
     vicon,
     xsens,
 )
 from warpwise.io.sheet import Sheet
-from warpwise.io.table import Contents, Opening, Table
+from warpwise.io.streams import only_the_part
+from warpwise.io.table import Contents, Opening
 from warpwise.io.text import Text
 
 
@@ -39,7 +47,7 @@ class Format(NamedTuple):
     finds_parts: bool = False  # whether its reader finds what follows a colon
 
 
-TEXT = (".csv", ".tsv", ".txt", ".dat", ".trc", ".mot", ".sto", ".lvm", ".ts")
+TEXT = (".csv", ".tsv", ".txt", ".dat", ".trc", ".mot", ".sto", ".lvm", ".ts", ".slist")
 EXPORTS = {
     "Vicon export": vicon,
     "OpenSim": opensim,
@@ -50,6 +58,13 @@ EXPORTS = {
     "Delsys": delsys,
     "DeepLabCut": deeplabcut,
     "LabVIEW": labview,
+    "Campbell TOA5": campbell,
+    "OptiTrack Motive": motive,
+    "Qualisys": qualisys,
+    "LabChart": labchart,
+    "Rigol": rigol,
+    "SLIST": slist,
+    "BIDS": bids,
 }
 WORKBOOK = Format("workbook", "workbook", (".xlsx", ".xlsm"), True)
 WFDB = Format("WFDB", "physionet", (".hea",))
@@ -60,19 +75,25 @@ BY_SUFFIX = {
         WFDB,
         Format("NumPy", "npy", (".npy",), True),
         Format("MATLAB", "matlab", (".mat",), True),
-        Format("HDF5", "hdf5", (".h5", ".hdf5"), True),
+        Format("HDF5", "hdf5", (".h5", ".hdf5", ".nwb", ".nc"), True),
         Format("C3D", "c3d", (".c3d",)),
         Format("EDF", "edf", (".edf", ".bdf")),
         Format("XDF", "xdf", (".xdf", ".xdfz")),
-        Format("sound", "sound", (".wav", ".flac", ".ogg")),
+        Format("sound", "sound", (".wav", ".flac", ".ogg", ".mp3", ".aiff", ".aif")),
         Format("MIDI", "midi", (".mid", ".midi")),
         Format("Parquet", "parquet", (".parquet",)),
         Format("LAS", "las", (".las",)),
+        Format("FIT", "fit", (".fit",)),
+        Format("GPX", "gpx", (".gpx",)),
+        Format("ULog", "ulog", (".ulg",)),
+        Format("ROS", "ros", (".bag", ".mcap")),
+        Format("miniSEED", "miniseed", (".mseed", ".miniseed", ".msd")),
     )
     for suffix in own.suffixes
 }
 READABLE = (*TEXT, *BY_SUFFIX)
-EXTRA = ("ezc3d", "edfio", "wfdb", "pyxdf", "soundfile", "lasio", "h5py", "pyarrow", "mido")
+EXTRA = "c3d edfio fitdecode gpxpy h5py lasio mido pyarrow pymseed pyulog pyxdf rosbags soundfile wfdb"
+TEXTUAL = (".las", ".gpx")  # Like any text, they may be compressed.
 _MARKUP = re.compile(r"""\s*(?:(<[?!]?\w)|\{\s*["}]|\[\s*[\[{]|\[\s*-?\d[\d.]*\s*,)""")
 
 
@@ -87,13 +108,13 @@ def contents_of(opening: Opening) -> Contents:
     if belongs_to_another(file) and not (own and opening.part):
         own, opening = WFDB, opening._replace(file=file.with_suffix(".hea"))
     if own is None:
-        if suffix_of(file) in BY_SUFFIX and suffix_of(file) != ".las":
+        if suffix_of(file) in BY_SUFFIX and suffix_of(file) not in TEXTUAL:
             raise WarpwiseError(f"{file} is compressed, and only text is read so. Unpack it.")
         own = BY_SUFFIX.get(suffix_of(file))
+    if own is None and suffix_of(file) not in TEXT:
+        foreign.refuse(file)
     contents = _by_library(own, opening) if own else _of_sheet(Text.of(opening))
-    if opening.part and not (own and own.finds_parts):
-        return contents._replace(streams=[_stream(contents, opening.part, file)])
-    return contents
+    return contents if own and own.finds_parts else only_the_part(contents, opening)
 
 
 def _of_sheet(sheet: Sheet) -> Contents:
@@ -118,7 +139,7 @@ def _by_library(own: Format, opening: Opening) -> Contents:
             for column in (column for table in contents.streams for column in table.columns):
                 column.place = lambda row: f"{opening.file}, row {row}"
             for table in contents.streams[:1]:
-                table.notes += [str(w.message) for w in complaints if w.category is UserWarning]
+                table.notes += dict.fromkeys(str(w.message) for w in complaints if w.category is UserWarning)
             return contents
         sheet, name, others = module.sheet_of(opening)
     contents = _of_sheet(sheet)
@@ -139,21 +160,8 @@ def _failures_named(own: Format, file: Path) -> Iterator[list[warnings.WarningMe
     except (WarpwiseError, MemoryError):
         raise
     except Exception as error:
-        if isinstance(error, ImportError) and (error.name or "").partition(".")[0] in EXTRA:
+        if isinstance(error, ImportError) and (error.name or "").partition(".")[0] in EXTRA.split():
             raise WarpwiseError(
                 f'Reading {file} needs {error.name}. In the project\'s folder, run: pip install ".[formats]"'
             ) from None
         raise WarpwiseError(f"{file} is not a readable {own.name} file ({str(error).strip()[:200]}).") from None
-
-
-def _stream(contents: Contents, wanted: str, file: Path) -> Table:
-    """The stream of this name, or else the columns of this name at their own rate."""
-    names = [table.name for table in contents.streams]
-    try:
-        return contents.streams[names.index(named_part(file, "stream", wanted, names))]
-    except WarpwiseError:
-        found = [(table, own) for table in contents.streams if (own := matching(wanted, table.columns))]
-        if len(found) != 1 or not found[0][0].clock or wanted.isdecimal():
-            raise
-        table, columns = found[0]
-        return Table(columns, table.clock, table.name, notes=table.notes).stating([])

@@ -42,7 +42,10 @@ def read(sheet: Sheet) -> Contents:
     table.clock = steady(len(table), int(hertz[1]) if hertz and not seconds else 1 / seconds, began=_began(header))
     stamps = table.columns[0]
     if stamps.name.lower() == "timestamp" and stamps.kind == "time" and table.clock.step:
-        lasted = np.ptp(times_of_text(stamps.cells[[0, -1]]).seconds)
+        ends = times_of_text(stamps.cells[[0, -1]])
+        if table.clock.began is None and ends.origin is not None and not ends.spelling:
+            table.clock.began = ends.origin.tz_localize(None).timestamp() + ends.seconds[0]
+        lasted = np.ptp(ends.seconds)
         if lasted > len(table) * table.clock.step + 1:  # Rows are missing, and only the stamps show where.
             stamps.part, table.clock = "clock", None
     return Contents([table])

@@ -43,6 +43,12 @@ def rate_among(fields: Mapping[str, Any]) -> float | None:
     return None
 
 
+def text_of(value: Any) -> str:
+    """An attribute that is text, however it is stored."""
+    first = next(iter(np.ravel(value)), "")
+    return (first.decode("utf-8", "replace") if isinstance(first, bytes) else str(first)).strip()
+
+
 def contents_of_arrays(opening: Opening, arrays: Arrays, joint: str = ".", *, turns: bool = True) -> Contents:
     """`joint` separates the parts of a name. With `turns`, a matrix of a few very long rows has time along them."""
     every = {name: array for name, array in arrays.items() if array.values.size > 1}
@@ -103,7 +109,7 @@ class _Tables(NamedTuple):
 
     def of(self, arrays: Arrays, every: Arrays) -> list[Table]:
         """One table for the arrays along each vector of times. `every` has the times that were not asked for."""
-        clocks = {name: array for name, array in every.items() if array.is_vector and self._tells_time(name)}
+        clocks = {name: array for name, array in every.items() if array.is_vector and self._tells_time(name, array)}
         groups: dict[tuple[str | None, int, float | None], Arrays] = {}
         for name, array in arrays.items():
             if name not in clocks:
@@ -140,9 +146,9 @@ class _Tables(NamedTuple):
     def _leaf(self, name: str) -> str:
         return name.rpartition(self.joint)[2]
 
-    def _tells_time(self, name: str) -> bool:
+    def _tells_time(self, name: str, array: Stored) -> bool:
         heading = heading_of(_INDEX.sub("", self._leaf(name)))
-        return heading.time or heading.only_time
+        return heading.time or heading.only_time or array.values.dtype.kind == "M"
 
     def _clock_beside(self, name: str, array: Stored, clocks: Arrays) -> str | None:
         """The nearest that fits: in the same struct before an outer one, and then by what their names share."""
@@ -164,7 +170,7 @@ class _Tables(NamedTuple):
     def _table(self, arrays: Arrays, length: int) -> Table:
         file, columns, notes = self.opening.file, [], []
         require_room(4 * _size(arrays), file)
-        timed = any(map(self._tells_time, arrays))
+        timed = any(self._tells_time(*item) for item in arrays.items())
         for name, array in arrays.items():
             if len(array.shape) > 2 and not (timed and array.shape.count(length) == 1):
                 raise WarpwiseError(f"{file} holds an array of shape {array.shape}. Save it as (time, channels).")
@@ -173,7 +179,12 @@ class _Tables(NamedTuple):
                 self.opening.require_upright(*values.shape)
             if array.shape[0] != length and values.shape[1] > 1:
                 notes.append(f"took the time to run along the rows of {name}, whose shape is {array.shape}")
-            values = values if values.dtype.kind in "iuf" else as_numbers(values, str(file))
+            if values.dtype.kind == "m":
+                values, array = values / np.timedelta64(1, "s"), array._replace(unit="s")
+            elif values.dtype.kind in "SU" and len(arrays) > 1:
+                values = values.astype(str).astype(object)
+            elif values.dtype.kind not in "iufM":
+                values = as_numbers(values, str(file))
             lone = name and array.is_vector and values.shape[1] == 1
             for k, own in enumerate(values.T):
                 columns.append(Column(name if lone else f"{name}_{k}" if len(arrays) > 1 else "", own, array.unit))

@@ -4,8 +4,15 @@ import h5py
 import numpy as np
 
 from warpwise.core.errors import WarpwiseError
-from warpwise.io.formats.arrays import Stored, contents_of_arrays, rate_among
+from warpwise.io.dates import unix_time
+from warpwise.io.formats import nwb, opensignals
+from warpwise.io.formats.arrays import Stored, contents_of_arrays, rate_among, text_of
+from warpwise.io.headings import heading_of
+from warpwise.io.streams import only_the_part
 from warpwise.io.table import Contents, Opening
+
+REAL_CALENDARS = ("", "standard", "gregorian", "proleptic_gregorian")
+GREGORIAN = -12_219_292_800  # The Unix time of its first day. Earlier dates may be Julian.
 
 
 def read(opening: Opening) -> Contents:
@@ -26,14 +33,26 @@ def read(opening: Opening) -> Contents:
             numeric = [field for field in item.dtype.names if item.dtype[field].kind in "biuf"]
             arrays.update({f"{name}/{field}": Stored(item[field], rate=rate) for field in numeric})
         elif item.dtype.kind in "biufc":
-            unit = np.ravel(item.attrs.get("units", item.attrs.get("unit", "")))[0]
-            arrays[name] = Stored(
-                _unpacked(item), unit.decode("latin-1") if isinstance(unit, bytes) else str(unit), rate
-            )
+            unit = text_of(item.attrs.get("units", item.attrs.get("unit", "")))
+            arrays[name] = _dated(Stored(_unpacked(item), unit, rate), text_of(item.attrs.get("calendar", "")))
 
     with h5py.File(opening.file, "r") as store:
+        if found := nwb.streams_of(store, opening) or opensignals.streams_of(store):
+            return only_the_part(Contents(found), opening)
         store.visititems(visit)
         return contents_of_arrays(opening._replace(part=opening.part and opening.part.strip("/")), arrays, "/")
+
+
+def _dated(array: Stored, calendar: str) -> Stored:
+    """The CF conventions give times in units such as "hours since 2023-05-17". A model's calendar has no real dates."""
+    unit, since, start = array.unit.partition(" since ")
+    seconds, origin = heading_of("time", unit).seconds, unix_time(start) if since else None
+    if not (seconds and since):
+        return array
+    if origin is None or origin < GREGORIAN or calendar.lower() not in REAL_CALENDARS:
+        return array._replace(unit=unit)
+    microseconds = np.rint(1e6 * (origin + seconds * np.asarray(array.values, float)))
+    return Stored(microseconds.astype("datetime64[us]"))
 
 
 def _unpacked(item: h5py.Dataset) -> object:

@@ -44,9 +44,11 @@ def read(sheet: Sheet) -> Contents:
 
 def _pieces(segment: Sheet) -> Iterator[Piece]:
     at = segment.find(r'"?X_Value', LONGEST_HEADER)
-    if at is None or not any(segment.rows(at + 1)):
+    if at is None:
         return
     segment.separator = segment.separator and re.sub(r'"?X_Value"?', "", segment.line(at), count=1, flags=re.I)[:1]
+    if not any(segment.rows(at + 1)):
+        return
     header = {row[0]: row for row in map(segment.cells_of, range(at)) if row}
     names = segment.cells_of(at)
     table = segment.table(at + 1, [name or f"Untitled {k}" for k, name in enumerate(names)])

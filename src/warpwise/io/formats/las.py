@@ -14,6 +14,7 @@ def read(opening: Opening) -> Contents:
     for curve in log.curves:
         text = curve.data.dtype.kind not in "iuf"
         columns.append(Column(curve.mnemonic, curve.data.astype(object) if text else curve.data, curve.unit))
+        columns[-1].coded = len(columns) > 1  # The header may state another code for missing values, or none.
         columns[-1].part = "label" if columns[-1].kind != "number" else "channel" if columns[1:] else "clock"
     table = Table(columns)
     return Contents([table] if len(table) else [])

@@ -10,7 +10,9 @@ from scipy.io import loadmat
 from scipy.io.matlab import mat_struct, matfile_version
 
 from warpwise.io.files import read_bytes, require_room
+from warpwise.io.formats import biopac, labchart
 from warpwise.io.formats.arrays import Stored, contents_of_arrays, rate_among
+from warpwise.io.streams import only_the_part
 from warpwise.io.table import Contents, Opening
 
 HDF5_VERSION = 2
@@ -26,6 +28,9 @@ def read(opening: Opening) -> Contents:
             variables = _of_hdf5(store, opening)
     else:
         variables = loadmat(content, simplify_cells=True)
+    for maker in (biopac, labchart):
+        if isinstance(variables, dict) and maker.VARIABLES.issubset(variables) and opening.part not in variables:
+            return only_the_part(maker.of_variables(variables, opening), opening)
     return contents_of_arrays(opening, dict(_flattened(variables, "", None)))
 
 

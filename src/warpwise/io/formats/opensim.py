@@ -14,7 +14,10 @@ KEYS, VALUES, MARKERS, AXES = range(1, 5)  # the lines of a TRC header
 _PARTS = {"vec3": "XYZ", "quaternion": "WXYZ", "spatialvec": "123456", "vec6": "123456"}
 _MOTIONS = r"coordinates|.*kinematics|ik"
 _TRANSLATION = r".*_t[xyz]"
-_ANGLE = r"flex|exten|angle|rot|add|abd|tilt|list|bend|obliq|pro_sup|dev|elv"
+_ANGLE = (  # Muscles have names such as add_long and flex_dig.
+    r"flexion|extension|angle|rotation|a[bd]duction|tilt|list|bending|obliquity|pro_sup|deviation|elv|"
+    r"_(flex|ext|rot|add|abd|bend|dev)(_[lr])?$"
+)
 _NEVER_AN_ANGLE = r"force|torque|moment|activation|fiber|speed|_u$|_beta$|_[vp]?[xyz]$|^(cop|[fm])[xyz]"
 
 

@@ -1,9 +1,12 @@
 """Parquet, by pyarrow."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pyarrow.parquet
 
+from warpwise.core.clock import unix_unit
 from warpwise.core.errors import WarpwiseError
 from warpwise.io.files import require_room
 from warpwise.io.table import Column, Contents, Opening, Table
@@ -14,11 +17,16 @@ def read(opening: Opening) -> Contents:
         store = pyarrow.parquet.ParquetFile(stream)
         require_room(8 * store.metadata.num_rows * store.metadata.num_columns, opening.file)
         frame = store.read().to_pandas(integer_object_nulls=True)
-    if frame.index.name or frame.index.dtype.kind != "i":  # Unnamed whole numbers only count the rows.
+    if not frame.index.name and frame.index.dtype.kind == "i" and len(frame) and unix_unit(frame.index.to_numpy()):
+        frame.index.name = "timestamp"
+    if frame.index.name or frame.index.dtype.kind != "i":  # Other unnamed whole numbers only count the rows.
         frame = frame.reset_index(allow_duplicates=True)
     columns = [
         _column(" ".join(name) if isinstance(name, tuple) else str(name), own, opening) for name, own in frame.items()
     ]
+    stored = json.loads((store.schema_arrow.metadata or {}).get(b"PANDAS_ATTRS", "{}"))
+    for column in columns:
+        column.part = "label" if column.name in stored.get("labels", ()) else column.part
     return Contents([Table(columns, named=not all(c.name.isdigit() for c in columns))] * bool(frame.size))
 
 

@@ -5,18 +5,18 @@ from collections import Counter
 from itertools import islice
 
 from warpwise.core.errors import WarpwiseError
+from warpwise.core.names import folded
 from warpwise.io import cells
+from warpwise.io.headings import is_measure
 from warpwise.io.sheet import COMMENT, Row, Sheet, under_groups
 from warpwise.io.streams import by_own_clocks
 from warpwise.io.table import Contents, Table
 
 LONGEST_DETAILS = 40  # rows that look like data, and may yet be followed by the header
 COUNTED_ROWS = 30  # below a row of 0, 1, 2, which is a header if they have no whole numbers
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|[-%1]?|(?:[mµμunkcd]?(?:s|m|g|v|a|n|t|w|pa|hz|nm)|sec(?:ond)?s?|min|deg(?:rees?)?|rad(?:ians?)?|°[cf]?"
-    r"|bpm|px|mmhg|a\.?u\.?|units?|counts?|text|frames?|[hms:.]{5,})(?:[/*·]\S+)?",
-    re.I,
-)
+LONGEST_REMARKS = 4  # rows between the names and the data
+_OTHER_UNITS = r"[(\[].*[)\]]|[-1]?|[mμun]?s|sec(?:ond)?s?|min(?:utes?)?|a\.?u\.?|units?|text|frames?|[hms:.]{5,}"
+_RATE = r"(?:\bfs|(?:sampl(?:e|ing)|frame|data)[ _]?(?:rate|frequency)|^\W*rate)\b"
 
 
 def read(sheet: Sheet) -> Contents:
@@ -33,9 +33,23 @@ def read(sheet: Sheet) -> Contents:
     table = sheet.table(start, [*names, *[""] * (width - len(names))], units, grouped=True)
     if date_apart:
         _join_date_and_time(table)
+    table.rate = _stated_rate([sheet.line(k) for k in above[: len(above) - used]])
     if len(above) > used:
         table.notes.insert(0, f"skipped {len(above) - used} line(s) above the table")
     return Contents(by_own_clocks(table, names))
+
+
+def _stated_rate(titles: list[str]) -> float | None:
+    """In Hz, if just one line gives a rate."""
+    lines = [line for line in titles if re.search(r"\bfs\b|rate|frequency", line, re.I)]
+    given = rf"{_RATE}\s*(?:[(\[]Hz[)\]])?[\s:=,;\"]*(\d+(?:\.\d+)?)[\s,;\"]*(k?Hz)?[\s,;\"]*$"
+    if (
+        len(lines) != 1
+        or not (match := re.search(given, lines[0], re.I))
+        or not re.search(r"hz|\bfs\b", lines[0], re.I)
+    ):
+        return None
+    return float(match[1]) * (1000 if (match[2] or "").lower() == "khz" else 1) or None
 
 
 def _join_date_and_time(table: Table) -> None:
@@ -88,7 +102,7 @@ class _Layout:
             return self.first_data_row(header)
         # Rows with missing or bad cells are data too, unless they are details such as "Rate:,100" above a bare table.
         for at, own in reversed(above):
-            if self.is_names(at, own) or (not headed and (len(own) < self.width or own[0].endswith(":"))):
+            if self.is_names(at, own) or _is_detail(own) or (not headed and len(own) < self.width):
                 break
             k = at
         return k
@@ -113,10 +127,21 @@ class _Layout:
         def could_name(k: int) -> bool:
             return k in above and 2 * sum(c < len(row(k)) and bool(row(k)[c]) for c in valued) >= len(valued)
 
-        if not above or not could_name(k := above[-1]) or (len(row(k)) == 1 and len(valued) > 1):
+        if not above:
             return [], [], 0
-        units = []
-        if could_name(k - 1) and len(row(k - 1)) >= len(row(k)) and _are_units(row(k)):
+        keyed = {row(k)[0].lower().rstrip(":= s"): ["", *row(k)[1:]] for k in above if _is_detail(row(k))}
+        if _is_detail(row(above[-1])) and len(names := keyed.get("name", [])) == self.width:
+            return names, keyed.get("unit", []), 1 + ("unit" in keyed)
+        k, units = above[-1], []
+        if not could_name(k) or (len(row(k)) == 1 and len(valued) > 1):
+            # Remarks may stand between the data and a row that names every column.
+            if not (full := [at for at in above[-LONGEST_REMARKS - 1 :] if self.names_all(at)]):
+                return [], [], 0
+            k = full[-1]
+            units = row(k + 1) if _are_units(row(k + 1)) and k + 1 in above else []
+        elif could_name(k - 1) and could_name(k - 2) and not _are_units(row(k)) and self.has_units(k - 1):
+            k -= 1  # The last row says something else of each column, such as its type.
+        if not units and could_name(k - 1) and len(row(k - 1)) >= len(row(k)) and _are_units(row(k)):
             units, k = row(k), k - 1
         names = [" ".join(name.split()) for name in row(k)]
         names[0] = names[0].lstrip("#% ") or names[0]
@@ -124,6 +149,20 @@ class _Layout:
             return under_groups(row(k - 1), names), units, 2 + bool(units)
         return names, units, 1 + bool(units)
 
+    def names_all(self, k: int) -> bool:
+        row = self.sheet.cells_of(k)
+        return len(row) == self.width > 1 and self.census(row) == (0, len(self.valued)) and not _is_detail(row)
+
+    def has_units(self, k: int) -> bool:
+        """Whether the row has real ones, under a name for every column."""
+        row = self.sheet.cells_of(k)
+        return _are_units(row) and sum(map(is_measure, row)) > 1 and self.names_all(k - 1)
+
+
+def _is_detail(row: Row) -> bool:
+    """As "Rate:,100" is."""
+    return row[0].endswith((":", "="))
+
 
 def _are_units(row: Row) -> bool:
-    return 3 * sum(bool(_UNIT.fullmatch(cell)) for cell in row) >= 2 * len(row)
+    return 3 * sum(is_measure(cell) or bool(re.fullmatch(_OTHER_UNITS, folded(cell))) for cell in row) >= 2 * len(row)

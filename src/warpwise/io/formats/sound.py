@@ -1,4 +1,4 @@
-"""WAV, FLAC and OGG, by soundfile."""
+"""WAV, FLAC, OGG, MP3 and AIFF, by soundfile."""
 
 import soundfile
 

@@ -7,22 +7,21 @@ import numpy as np
 import pyxdf
 
 from warpwise.io.clock import stated
+from warpwise.io.dejitter import dejittered
 from warpwise.io.files import require_room
 from warpwise.io.table import Column, Contents, Events, Opening, Table
 
-# pyxdf fits a line to jittering stamps, and by default carries it across dropouts of several seconds.
-BREAK = {"jitter_break_threshold_seconds": 0.2, "jitter_break_threshold_samples": 4}
 _MARKS = r"marker|event|trigger|stim"
 
 
 def read(opening: Opening) -> Contents:
     require_room(opening.file.stat().st_size, opening.file)
     tables, events = list[Table](), []
-    for stream in pyxdf.load_xdf(str(opening.file), **BREAK)[0]:
+    for stream in pyxdf.load_xdf(str(opening.file), dejitter_timestamps=False)[0]:
         info, times, samples = stream["info"], stream["time_stamps"], stream["time_series"]
-        name, irregular = _text(info, "name"), not float(_text(info, "nominal_srate") or 0)
+        name, rate = _text(info, "name"), float(_text(info, "nominal_srate") or 0)
         marks = re.search(_MARKS, _text(info, "type"), re.I)
-        if _text(info, "channel_format") == "string" or (irregular and marks):
+        if _text(info, "channel_format") == "string" or (marks and not rate):
             events += [Events(name, times, [" ".join(map(str, sample)) for sample in samples])] * bool(len(times))
         elif len(times) > 1:
             name += f" {len(tables) + 1}" * any(table.name == name for table in tables)
@@ -37,7 +36,10 @@ def read(opening: Opening) -> Contents:
                 )
                 for k, channel in enumerate(described)
             ]
-            tables.append(Table(columns, stated(np.maximum.accumulate(times)), name))
+            times, resets = dejittered(times, rate) if rate else (np.maximum.accumulate(times), 0)
+            notes = [f"the stamps of {name} step back {resets} time(s), and were carried on from there"] * bool(resets)
+            notes += [f"{name} has no footer, so the recording may be cut short"] * ("footer" not in stream)
+            tables.append(Table(columns, stated(times), name, notes=notes))
     return Contents(tables, events)
 
 

@@ -44,7 +44,7 @@ class Hint(NamedTuple):
 
 def dated_line(x: Recording, y: Recording) -> Line | None:
     """How two recordings lie by their own clocks, if both give the date or the time of day."""
-    if not (x.clock and y.clock and x.step and y.step and x.clock.absolute and y.clock.absolute):
+    if not (x.clock and y.clock and x.step and y.step and x.clock.tells_the_time_with(y.clock)):
         return None
     late = y.clock.reads_ahead_of(x.clock)
     return None if late is None else Line(late, 1.0)

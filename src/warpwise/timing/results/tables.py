@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from warpwise.alignment.tables import frame_of
 from warpwise.core.carry import carried_to
 from warpwise.core.clock import as_rate
 from warpwise.core.long_gaps import SKIPPED
@@ -15,10 +16,11 @@ from warpwise.core.memory import require_memory
 from warpwise.core.names import folded, with_unit
 from warpwise.core.parallel import Runner
 from warpwise.core.progress import progress
-from warpwise.core.recording import Recording
+from warpwise.core.recording import Column, Recording
 from warpwise.core.resampling import places_at, resampled_at
 from warpwise.core.types import Array, Table
 from warpwise.io.clock import ColumnClock
+from warpwise.io.dates import dates_after
 
 if TYPE_CHECKING:
     from warpwise.timing.results.synchronisation import Synchronisation
@@ -43,7 +45,7 @@ def joined_table(found: Synchronisation, rate: float | None) -> pd.DataFrame:
     width = sum(len(recording.names) + len(recording.labels) for _, recording, *_ in placed) + 2
     require_memory(CELL_BYTES * width * (high - low), f"A table of {high - low:,} rows", "Give a lower `rate`.")
     times = step * np.arange(low, high + 1)
-    table = _times(found, times)
+    table, described = _times(found, times), {}
     with Runner(None) as runner, progress("Joining", len(placed)) as advance:
         for name, recording, time_map, jumps in placed:
             places = places_at(time_map, times, recording)
@@ -59,13 +61,12 @@ def joined_table(found: Synchronisation, rate: float | None) -> pd.DataFrame:
             rows = _rows_at(recording, places) if recording.labels else places
             for label, column in recording.labels.items():
                 labels = carried_to(column, rows, len(recording), name, True)
-                _add(
-                    table,
-                    f"{name} {label}",
-                    _with_every_event(labels, column, (time_map(recording.places * recording.step) - times[0]) / step),
+                labels = _with_every_event(
+                    labels, column, (time_map(recording.places * recording.step) - times[0]) / step
                 )
+                described[_add(table, f"{name} {label}", labels)] = Column(label, column, column, is_label=True)
             advance()
-    return pd.DataFrame(table, copy=False)
+    return frame_of(table, described)
 
 
 def _rows_at(recording: Recording, places: Array) -> Array:
@@ -94,9 +95,11 @@ def _with_every_event(carried: Array, column: Array, rows: Array) -> Array:
 
 def retimed_table(found: Synchronisation, k: int) -> pd.DataFrame:
     table = _times(found, found.times[k] - found.recordings[0].start)
+    described = {}
     for column in found.recordings[k].as_columns():
-        _add(table, f"own {column.name}" if folded(column.name) in map(folded, table) else column.name, column.given)
-    return pd.DataFrame(table)
+        name = f"own {column.name}" if folded(column.name) in map(folded, table) else column.name
+        described[_add(table, name, column.given)] = column
+    return frame_of(table, described, copy=True)
 
 
 def _times(found: Synchronisation, elapsed: Array) -> Table:
@@ -105,13 +108,13 @@ def _times(found: Synchronisation, elapsed: Array) -> Table:
     table = {TIME: (first.start + elapsed).round(9)}
     if isinstance(clock := first.clock, ColumnClock) and clock.kind != "numbers":  # in the file's own zone and spelling
         table["date" if clock.kind == "dates" else "time of day"] = clock.written(clock.earliest + elapsed)
-    elif first.clock and first.clock.absolute and first.clock.began not in (None, first.start):
-        began = pd.Timestamp(round(1e6 * (first.clock.began or 0)), unit="us")
-        table["date"] = (began + pd.to_timedelta(np.rint(1e6 * elapsed), "us")).to_numpy()
+    elif first.clock and first.clock.absolute and first.clock.began != first.start:
+        table["time of day" if first.clock.began is None else "date"] = dates_after(first.clock, elapsed)
     return table
 
 
-def _add(table: Table, name: str, column: Array) -> None:
+def _add(table: Table, name: str, column: Array) -> str:
     while name in table:
         name += "_"
     table[name] = column
+    return name

@@ -15,6 +15,7 @@ from warpwise.timing.warps.warp import SLOPES_IN_A_RECORDING, Warp, drift_varian
 # The stretch from which each end is extrapolated, in time scales. Nearer the end, the corner holds the warp.
 NEAREST, FURTHEST = 3, 16
 EDGE = 1 / 5  # Time scales at each end, which smoothing has spoilt. No time is surer than this.
+DATA_WEIGHT = 2.5  # With the ends let go, the prior would otherwise pull a weakly held warp off the data.
 
 # The delay, in time scales.
 LONGEST_LAG, LAGS = 6, 241
@@ -33,6 +34,7 @@ def _let_go(problem: Problem, candidate: Candidate) -> Warp:
     lattice = lattice_of(problem, candidate, wide=True)
     lattice = lattice._replace(spreads=lattice.spreads[:1])
     relation = relation_of(problem, candidate)
+    relation = relation._replace(weight=DATA_WEIGHT * relation.weight)
     start = _carried_to_ends(problem, candidate.warp)
     return posterior(problem.prior, relation, start, lattice, candidate.lag, problem.scale * EDGE).warp
 
