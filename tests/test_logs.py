@@ -177,7 +177,7 @@ def test_a_las_code_that_the_header_does_not_state_is_missing(tmp_path):
 @pytest.mark.parametrize("lost", [0, 15, 190, 3000])
 def test_jitter_is_removed_but_no_dropout(seed, chunk, jitter, lost):
     rng = np.random.default_rng(seed)
-    true = 1.0001 * np.delete(np.arange(20_000 + lost), np.arange(lost) + chunk * rng.integers(50, 500)) / 1000
+    true = 1.0001 * np.delete(np.arange(20_000 + lost), np.arange(lost) + 32 * rng.integers(50, 500)) / 1000
     times, resets = dejittered(true + rng.exponential(jitter, 20_000 // chunk).repeat(chunk), 1000)
     assert not resets and np.percentile(np.abs(times - true - jitter), 99) < 0.002
 
