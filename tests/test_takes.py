@@ -149,3 +149,9 @@ def test_unrelated_sentences_are_not_spliced_into_a_match(data):
     speech = np.load(data / "takes/speech.npz")
     x, y = (dct(speech[name].astype(float), norm="ortho")[:, :13] for name in ("man6", "woman7"))
     assert not ww.align(x, y, rigid=False).reliable
+
+
+def test_a_smaller_peak_is_not_matched_to_a_neighbour_of_its_own_height(data):
+    stored = np.load(data / "takes/chromatograms.npz")
+    (x, y), (i, j) = stored["runs"][[1, 15]].astype(float), stored["apexes"][[1, 15]]
+    assert np.abs(sample_at(ww.align(x, y).y_index, i) - j).max() < 6

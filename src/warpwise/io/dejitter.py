@@ -30,7 +30,7 @@ def dejittered(stamps: Array, rate: float) -> tuple[Array, int]:
     dropouts = np.flatnonzero((leaps > plain) & (changes > least)).tolist()
     for start, stop in runs(changes > least):  # A dropout that is no longer than the jitter is where the level rises.
         row = start + int(np.argmax(np.diff(changes[max(start - 1, 0) : stop], prepend=[0] * int(start == 0))))
-        dropouts += [row] * (window <= row < len(stamps) - window)  # A window at an end is too short to tell.
+        dropouts += [row] * bool(window <= row < len(stamps) - window)  # A window at an end is too short to tell.
     borders = np.unique(np.r_[-1, resets, dropouts, len(stamps) - 1]).astype(int) + 1
     times = np.concatenate([_straight(stamps[a:b], window, plain) for a, b in pairwise(borders)])
     for reset in resets:

@@ -14,9 +14,8 @@ from warpwise.core.signals import TINY
 from warpwise.core.types import Array
 from warpwise.timing.judge.warps import EDIT_PRICE, LOOSEST
 from warpwise.timing.warps.proposal import WarpProposal
-from warpwise.timing.warps.route import Pairings, pairings_under
+from warpwise.timing.warps.route import STIFF_SIDE_STEP, Pairings, pairings_under
 
-SIDE_STEP = 2.0  # As the route's, but dearer, so that a passage is not passed off as a long pause.
 ONE_SIDED = 2  # Times. Where both skip about as much, the takes only differ there.
 AT_REST = 0.2  # Of a series' variation. A stretch that varies less is a pause.
 COMPARED = 200  # rows, that stand for all
@@ -34,7 +33,7 @@ def shared_passages(proposal: WarpProposal, open_ends: bool) -> Array:
     relation = proposal.relate(proposal.fitted)
     pairings = pairings_under(relation)
     price = EDIT_PRICE / min(relation.weight * pairings.steps.mean(), 1)
-    pieces = pairings.through(proposal.timing.prior.anchors).pieces(open_ends, SIDE_STEP, price)
+    pieces = pairings.through(proposal.timing.prior.anchors).pieces(open_ends, STIFF_SIDE_STEP, price)
     pieces = _without_strangers(pieces, pairings)
     boxes = _filled(_between_edits(pieces, pairings), pieces, pairings, price)
     return boxes[np.lexsort(boxes[:, 0].T)] * pairings.steps * proposal.timing.steps
@@ -57,7 +56,7 @@ def _without_strangers(pieces: list[Array], pairings: Pairings) -> list[Array]:
     """
     x, y = (series.values for series in pairings.series)
     misfits = [np.median(np.square(x[piece[:, 0]] - y[piece[:, 1]]).sum(1)) for piece in pieces]
-    best = int(np.argmax([pairings.gains(piece, SIDE_STEP).sum() for piece in pieces]))
+    best = int(np.argmax([pairings.gains(piece, STIFF_SIDE_STEP).sum() for piece in pieces]))
     skips = np.r_[0, [np.max(after[0] - before[-1]) for before, after in pairwise(pieces)], 0]
     brief = np.array([len(piece) for piece in pieces]) < np.minimum(skips[:-1], skips[1:]) * 2
     kept = (np.array(misfits) <= LOOSEST * misfits[best]) & ~brief
@@ -115,7 +114,7 @@ class _Filling(NamedTuple):
             return None
         seams = np.array([[0, boxes[before[0], 1, 1]], [stop - start + 1, boxes[after[0], 0, 1]]])
         stretch = self.pairings.of_rows(slice(start - 1, stop + 1)).through(seams * self.pairings.steps)
-        routes = (stretch.pieces(True, SIDE_STEP, share * self.price, back=True) for share in PRICE_SHARES)
+        routes = (stretch.pieces(True, STIFF_SIDE_STEP, share * self.price, back=True) for share in PRICE_SHARES)
         route = next((found for found in routes if len(found) <= 2), [])
         pieces = [piece + np.array([start - 1, 0]) for piece in route]
         if len(pieces) != 2 or pieces[1][0, 1] >= pieces[0][-1, 1] or not self._fit(pieces, AS_CLOSE, 0):
@@ -126,7 +125,7 @@ class _Filling(NamedTuple):
 
     def _as_new_passage(self, boxes: Array, start: int, stop: int) -> Array:
         (length, width), slack = self.pairings.scores.shape, END_SLACK * (stop - start)
-        piece = self.pairings.of_rows(slice(start, stop)).pieces(True, SIDE_STEP)[0] + np.array([start, 0])
+        piece = self.pairings.of_rows(slice(start, stop)).pieces(True, STIFF_SIDE_STEP)[0] + np.array([start, 0])
         (top, first), (bottom, last) = piece[[0, -1]]
         outer, used = start == 0 or stop == length, _covered(boxes, 1, width)[first : last + 1].mean() > 1 / 2
         # What one holds before the other starts, or after it stops, counts only if it reaches an end of the other. For
@@ -147,7 +146,7 @@ class _Filling(NamedTuple):
         return bool(self._gains(pieces).sum() > max(share * usual, price))
 
     def _gains(self, pieces: list[Array]) -> Array:
-        return np.concatenate([self.pairings.gains(piece, SIDE_STEP) for piece in pieces])
+        return np.concatenate([self.pairings.gains(piece, STIFF_SIDE_STEP) for piece in pieces])
 
 
 def _covered(boxes: Array, side: int, length: int) -> Array:

@@ -17,6 +17,7 @@ MOST_CELLS = 4e6  # Longer series are thinned.
 STRAY = 0.02  # The share of pairings that are no closer than chance: a wrong note, or a peak that one lacks.
 LEAST_LOG = -60  # Single precision could not hold less.
 SIDE_STEP = 0.2  # nats for each independent observation that one series passes while the other waits
+STIFF_SIDE_STEP = 2.0  # the same, where a detour or a long pause must not pay
 ANCHOR_NATS = 1e6
 ACTIVITY_WIDTH = 2  # samples
 LOOSE_WIDTH, LOOSE_POWER = 1.0, 4.0  # The width is a share of the squared distance of a pairing by chance.
@@ -41,9 +42,9 @@ class Pairings(NamedTuple):
         scores[*np.rint(anchors / self.steps).astype(int).T] = ANCHOR_NATS
         return self._replace(scores=scores)
 
-    def warp(self, prior: Prior) -> Warp:
+    def warp(self, prior: Prior, side: float = SIDE_STEP) -> Warp:
         """The best unbroken route."""
-        return Warp.through(*(self.through(prior.anchors).pieces(prior.open_ends)[0] * self.steps).T)
+        return Warp.through(*(self.through(prior.anchors).pieces(prior.open_ends, side)[0] * self.steps).T)
 
     def pieces(self, open_ends: bool, side: float = SIDE_STEP, skip: float = FAR, back: bool = False) -> list[Array]:
         """Each as (row, column) pairs, in the order of the rows. The prices are those of `best_route`."""

@@ -11,7 +11,7 @@ from warpwise.core.gaps import Observed
 from warpwise.core.signals import MOST_CHANNELS, TINY, time_scale
 from warpwise.core.types import Array
 from warpwise.timing.judge.verdict import BEYOND_DOUBT, MIN_EVIDENCE
-from warpwise.timing.warps.free import ROUGHNESSES, FreePosterior, Roughness, free_posterior
+from warpwise.timing.warps.free import CELLS, ROUGHNESSES, STEP, FreePosterior, Roughness, free_posterior
 from warpwise.timing.warps.identity import (
     FURTHER,
     NEARBY,
@@ -26,7 +26,7 @@ from warpwise.timing.warps.problem import FINEST, SHORTEST
 from warpwise.timing.warps.proposal import SAME_CHANNELS, Timing, WarpProposal
 from warpwise.timing.warps.relation import Relation
 from warpwise.timing.warps.request import Map, Request
-from warpwise.timing.warps.route import loose_pairings, pairings_under
+from warpwise.timing.warps.route import STIFF_SIDE_STEP, loose_pairings, pairings_under
 from warpwise.timing.warps.warp import Warp
 
 WHOLE_LENGTH = 8000  # Samples. Longer series are thinned, as far as their detail allows.
@@ -150,8 +150,15 @@ def _started(takes: Takes, given: Prior) -> Take:
     prior = given.on(len(takes.x.values), len(takes.y.values))
     steps = np.array([given.n - 1, given.m - 1]) / [prior.n - 1, prior.m - 1]
     near = loose_pairings(takes.x, takes.y).warp(prior)
-    near = pairings_under(fit_identity(takes, near, prior.span(near))).warp(prior)
-    return _passed(takes, prior, steps, near, FIRST_ROUGHNESS)
+    pairings = pairings_under(fit_identity(takes, near, prior.span(near)))
+    take = _passed(takes, prior, steps, pairings.warp(prior), FIRST_ROUGHNESS)
+    if take.evidence < BEYOND_DOUBT:
+        return take
+    # A rest stretches so freely that the route may detour to a neighbouring peak. Ample evidence can tell.
+    stiff = pairings.warp(prior, STIFF_SIDE_STEP)
+    if np.abs(stiff.d - take.warp.at(stiff.s)).max() < CELLS * STEP:
+        return take
+    return max(take, _passed(takes, prior, steps, stiff, FIRST_ROUGHNESS), key=attrgetter("evidence"))
 
 
 def _passed(
