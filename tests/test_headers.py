@@ -100,6 +100,15 @@ def test_names_units_rate_and_start_are_kept(read, name):
     assert (recording.clock and recording.clock.began) == pytest.approx(began, abs=1e-4)
 
 
+@pytest.mark.parametrize("name", ["toa5.dat", "motive.csv", "markers.tsv", "labchart.txt", "rigol.csv"])
+def test_an_export_that_was_saved_again_reads_the_same(read, name):
+    text = EXPORTS[name][0]
+    first, rest = text.split("\n", 1)
+    saved = ["Trial 3\n\n" + text, f"{first}\n\n{rest}", text.replace("\t" if "\t" in text else ",", ";")]
+    for recording in map(read, saved):
+        assert recording.names[:2] == list(EXPORTS[name][1:3]) and recording.step == pytest.approx(EXPORTS[name][4])
+
+
 @pytest.mark.parametrize("name", EXPORTS)
 def test_a_file_that_is_cut_anywhere_is_read_or_refused(read, name):
     text = EXPORTS[name][0]
@@ -108,6 +117,11 @@ def test_a_file_that_is_cut_anywhere_is_read_or_refused(read, name):
             assert len(read(text[:stop], name)) < 80
         except ww.WarpwiseError as error:
             assert name in str(error)
+
+
+def test_an_instruments_numbers_have_no_thousands_marks(read):
+    recording = read(QUALISYS + "MARKER_NAMES\ta\n" + "309.477\t319,968\t1.5\n" * 9)
+    assert recording.values[0].tolist() == [309.477, 319.968, 1.5]
 
 
 def test_labcharts_blocks_keep_their_starts_and_comments(read):

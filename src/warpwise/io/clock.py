@@ -48,6 +48,7 @@ class ColumnClock(Clock):
         kind: Kind = "numbers" if column.kind != "time" else "times of day" if read.origin is None else "dates"
         counting = self._counting()
         began = None if counting.epoch is None else counting.epoch + self.earliest * (counting.unit or 1)
+        began = round(began, 3) if began and counting.unit == DAY else began  # Days are written to few digits.
         super().__init__(self.times, counting.unit, name=column.name, kind=kind, began=began)
         self.utc_offset = (
             utc_offset_of(read.origin) if read.origin is not None else 0.0 if counting.epoch == 0 else None

@@ -65,6 +65,12 @@ class Sheet(ABC):
             if any(row) or row == [""]:
                 yield k, row
 
+    def first_filled(self, count: int) -> list[int]:
+        """The first lines with anything in them, which a header must have."""
+        if len(lines := [k for k, _ in islice(self.rows(), count)]) < count:
+            raise WarpwiseError(f"{self.opening.file} ends within its header.")
+        return lines
+
     def data_rows(self, start: int) -> Iterator[tuple[int, Row]]:
         return ((k, row) for k, row in self.rows(start) if not re.match(COMMENT, row[0]))
 
@@ -120,6 +126,8 @@ class Sheet(ABC):
         _require_no_summary(texts)
         if grouped:
             _choose_decimal_marks([column for column in texts if column.kind == "number"], body.mark, self.separator)
+        for column in () if grouped else texts:  # With no thousands marks, either mark is a decimal one.
+            column.mark = "," if any("," in str(cell) for cell in column.cells[:JUDGED]) else "."
         skipped = {"empty row(s)": body.empty_rows, "comment line(s)": body.comments}
         notes = [f"skipped {number} {what}" for what, number in skipped.items() if number]
         return Table(columns, named=any(names), first_line=self.first_line + start, notes=notes)

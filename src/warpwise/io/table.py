@@ -49,7 +49,7 @@ class Column:
     coded: bool = False  # whether a number may stand for a missing value, though the format says what part it plays
 
     def __post_init__(self) -> None:
-        unit = self.unit.strip()
+        unit = self.unit.strip().removeprefix("-")
         self.unit = (unit_in(unit) if unit[:1] in ("(", "[") and unit[-1] in ")]" else unit) or unit_in(self.name)
 
     @property

@@ -328,7 +328,8 @@ def _may_have_thousands(values: Array) -> bool:
     if values.dtype.kind != "f":
         return False
     sizes = np.abs(values)
-    return bool(((sizes >= 100) & (sizes < 1000) & (sizes % 1 == 0)).any() and (sizes % 1 > 0).any())
+    whole = sizes == np.floor(sizes)
+    return bool(((sizes >= 100) & (sizes < 1000) & whole).any() and (sizes > np.floor(sizes)).any())
 
 
 def _text(cells: pd.Series, padded: bool) -> Array:

@@ -31,7 +31,7 @@ def counting_of(times: Array, heading: Heading, unit: str, steady: bool) -> Coun
         return Counting(heading.seconds or since_1970, 0.0)
     step = abs(times[-1] - times[0]) / (len(times) - 1)
     epoch = next((-DAY * days for days in EPOCHS if SERIAL_YEARS[0] < times[0] - days < SERIAL_YEARS[1]), None)
-    if heading.seconds or (unit and unit != "-"):
+    if heading.seconds or unit:
         return Counting(heading.seconds, epoch if heading.seconds == DAY and heading.dates else None)
     if epoch is not None and (step < FINEST_IN_DAYS or heading.dates):
         return Counting(DAY, epoch)

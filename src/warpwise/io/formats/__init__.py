@@ -94,6 +94,8 @@ BY_SUFFIX = {
 READABLE = (*TEXT, *BY_SUFFIX)
 EXTRA = "c3d edfio fitdecode gpxpy h5py lasio mido pyarrow pymseed pyulog pyxdf rosbags soundfile wfdb"
 TEXTUAL = (".las", ".gpx")  # Like any text, they may be compressed.
+LONGEST_TITLE = 8  # lines that someone may have put above an instrument's header
+_OPENINGS = "|".join(export.OPENING for export in (campbell, labchart, motive, qualisys, rigol))
 _MARKUP = re.compile(r"""\s*(?:(<[?!]?\w)|\{\s*["}]|\[\s*[\[{]|\[\s*-?\d[\d.]*\s*,)""")
 
 
@@ -122,9 +124,11 @@ def _of_sheet(sheet: Sheet) -> Contents:
     if markup := _MARKUP.match(opening):
         kind = "XML or HTML" if markup[1] else "JSON"
         raise WarpwiseError(f"{sheet.opening.file} is {kind}, which is not read as a recording. Save it as CSV.")
+    titles = sheet.find(_OPENINGS, LONGEST_TITLE)
+    headed = sheet.below(titles) if titles else sheet
     for name, export in EXPORTS.items():
-        if export.recognises(sheet):
-            return export.read(sheet)._replace(format=name)
+        if export.recognises(headed):
+            return export.read(headed)._replace(format=name)
     return plain.read(sheet)._replace(format="table")
 
 

@@ -3,16 +3,17 @@
 from warpwise.io.sheet import Sheet
 from warpwise.io.table import Contents
 
-NAMES, UNITS, BODY = 1, 2, 4  # lines
+OPENING = r'"?TOA5\b'
 _PARTS = {"TS": "clock", "RN": "label"}  # by their units. Record numbers also start again when a program is loaded.
 
 
 def recognises(sheet: Sheet) -> bool:
-    return sheet.find(r'"?TOA5\b', 1) is not None
+    return sheet.find(OPENING, 1) is not None
 
 
 def read(sheet: Sheet) -> Contents:
-    table = sheet.table(BODY, sheet.cells_of(NAMES), sheet.cells_of(UNITS))
+    _, names, units = sheet.first_filled(3)
+    table = sheet.table(units + 2, sheet.cells_of(names), sheet.cells_of(units))  # The processing may all be blank.
     for column in table.columns:
         if column.unit in _PARTS:
             column.part, column.unit = _PARTS[column.unit], ""  # type: ignore[assignment]

@@ -18,39 +18,39 @@ from warpwise.io.table import Column, Contents, Events, Opening, Table
 from warpwise.io.time_units import EPOCHS
 
 VARIABLES = frozenset({"data", "datastart", "dataend", "samplerate", "titles"})
+OPENING = r'"?Interval='
 EXCEL, MATLAB = EPOCHS
 Block = tuple[Column, float | None, float]  # one channel's samples, the Unix time of the first, and their rate
 
 
 def recognises(sheet: Sheet) -> bool:
-    return sheet.find("Interval=", 1) is not None
+    return sheet.mentions("channeltitle=") and sheet.find(OPENING, 1) is not None
 
 
 def read(sheet: Sheet) -> Contents:
-    blocks = [_text_block(section) for section in sheet.sections("Interval=")]
+    blocks = [_text_block(section) for section in sheet.sections(OPENING)]
     return Contents(_joined([block for own in blocks for block in own], sheet.opening))
 
 
 def _text_block(sheet: Sheet) -> list[Block]:
-    sheet.separator = sheet.separator and "\t"
     header = {}
     for at, row in sheet.rows():  # noqa: B007
         if not row[0].endswith("="):
             break
-        header[row[0]] = row[1:]
-    step, _, unit = header["Interval="][0].partition(" ")
+        header[row[0].lower()] = row[1:]
+    step, _, unit = "".join(header.get("interval=", [])[:1]).partition(" ")
     rate = 1 / (sheet.number(0, step, "the Interval") * (heading_of("time", unit).seconds or 1))
-    titles = [title for title in header.get("ChannelTitle=", []) if title]
+    titles = [title for title in header.get("channeltitle=", []) if title]
     values = [cell for cell in row if cell and not cell.startswith("#")]
     if not titles or len(values) < len(titles):
         raise WarpwiseError(f"{sheet.place(at)} should have a sample for each ChannelTitle in LabChart's header.")
     leading = ["Date", "Time"][2 - min(len(values) - len(titles), 2) :]
-    units = [""] * len(leading) + [own.strip("*") for own in header.get("UnitName=", [])]
+    units = [""] * len(leading) + [own.strip("*") for own in header.get("unitname=", [])]
     table = sheet.table(at, [*leading, *titles, "Comment"], units).stating([])
     comments = table.columns[-1]
     texts = [re.sub(r"#[*\d]+ ", "", cell) if isinstance(cell, str) else "" for cell in comments.cells.tolist()]
     columns = [*table.columns[len(leading) : -1], replace(comments, cells=np.array(texts, object), part="label")]
-    days = "".join(header.get("ExcelDateTime=", [])[:1])
+    days = "".join(header.get("exceldatetime=", [])[:1])
     began = round((sheet.signed(days) - EXCEL) * DAY, 5) if cells.is_number(days) else None
     return [(own if own.part == "label" else replace(own, cells=own.floats()), began, rate) for own in columns]
 

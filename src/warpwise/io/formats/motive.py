@@ -10,6 +10,7 @@ from warpwise.io.formats.vicon import without_subject
 from warpwise.io.sheet import Sheet
 from warpwise.io.table import Contents
 
+OPENING = r'"?Format\sVersion\b.*Take\sName'
 LONGEST_HEADER = 12  # lines
 FIRST_VALUE = 2  # the column after the frame and the time
 _LENGTHS = {"meters": "m", "centimeters": "cm", "millimeters": "mm"}
@@ -17,7 +18,7 @@ _MEASURED = ("Position", "Rotation")  # The others say how well the markers were
 
 
 def recognises(sheet: Sheet) -> bool:
-    return sheet.find(r'"?Format Version\b.*Take Name', 1) is not None
+    return sheet.find(OPENING, 1) is not None
 
 
 def read(sheet: Sheet) -> Contents:

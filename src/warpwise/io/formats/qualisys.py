@@ -12,16 +12,16 @@ from warpwise.io.dates import unix_time
 from warpwise.io.sheet import Row, Sheet
 from warpwise.io.table import Column, Contents, Events, Part
 
+OPENING = r'"?NO_OF_(FRAMES|SAMPLES)\b'
 LONGEST_HEADER = 500  # lines, since each event has one
 _COUNTERS = {0: [], 1: ["Frame"], 2: ["Frame", "Time"]}  # which an export may put before the values
 
 
 def recognises(sheet: Sheet) -> bool:
-    return sheet.mentions("data_included") and sheet.find(r"NO_OF_(FRAMES|SAMPLES)\t", 3) is not None
+    return sheet.mentions("data_included") and sheet.find(OPENING, 1) is not None
 
 
 def read(sheet: Sheet) -> Contents:
-    sheet.separator = sheet.separator and "\t"
     header: dict[str, Row] = {}
     events = []
     for at, row in sheet.rows():

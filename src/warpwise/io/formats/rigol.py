@@ -4,19 +4,20 @@ from warpwise.io.clock import steady
 from warpwise.io.sheet import Sheet
 from warpwise.io.table import Contents
 
-NAMES, UNITS, BODY = range(3)  # lines
+OPENING = r'"?X\W.*\WStart\W+Increment\W*$'
 STATED = "Start", "Increment"
 
 
 def recognises(sheet: Sheet) -> bool:
-    return sheet.find(r"X\W.*\WStart\W+Increment\W*$", 1) is not None
+    return sheet.find(OPENING, 1) is not None
 
 
 def read(sheet: Sheet) -> Contents:
-    names, units = sheet.cells_of(NAMES), sheet.cells_of(UNITS)
+    _, at = sheet.first_filled(2)
+    names, units = sheet.cells_of(0), sheet.cells_of(at)
     width = len([name for name in names if name]) - len(STATED)
     start, step = [*units[width:], "", ""][:2]
-    table = sheet.table(BODY, names[:width], ["", *units[1:width]]).stating(["clock"])
-    seconds = sheet.number(UNITS, step, "the Increment")
+    table = sheet.table(at + 1, names[:width], ["", *units[1:width]]).stating(["clock"])
+    seconds = sheet.number(at, step, "the Increment")
     table.clock = steady(len(table), 1 / seconds, sheet.signed(start) + seconds * table.columns[0].floats()[0])
     return Contents([table])
