@@ -23,6 +23,8 @@ SPELLINGS = {
     "a column for each part": {
         part: getattr(STAMPS, part.lower()) for part in ["Year", "Month", "Day", "Hour", "Minute"]
     },
+    "hours as h": {"when": STAMPS.strftime("%m/%d/%y %Hh%Mmin%Ss")},
+    "p. m.": {"when": STAMPS.strftime("%d/%m/%Y %I:%M:%S %p").str.replace("AM", "a. m.").str.replace("PM", "p. m.")},
     "twelve digits": {"TIMESTAMP": STAMPS.strftime("%Y%m%d%H%M")},
 }
 
@@ -102,8 +104,11 @@ def test_summer_time_moves_no_step_and_is_written_back(read, day, minutes, zone)
     assert list(map(str, written(recording))) == list(map(str, local if zone else local.tz_localize(None)))
 
 
-def test_an_hour_that_is_lost_among_other_dropouts_stays_lost(read):
-    hours = pd.date_range("2024-03-30", periods=150, freq="h").delete([26, 60])
+@pytest.mark.parametrize(
+    ("day", "lost"), [("2024-03-30", [26, 60]), ("2024-03-16", [26])], ids=["twice", "another night"]
+)
+def test_a_lost_hour_stays_lost(read, day, lost):
+    hours = pd.date_range(day, periods=150, freq="h").delete(lost)
     assert column(read, "when", hours).length == 150
 
 

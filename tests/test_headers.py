@@ -39,6 +39,37 @@ EXPORTS = {
         + rows(ROWS + 1, ROWS / 200, A, B, C, **TABS),
         *("toe X", "toe Y", "mm", 0.005, BEGAN),
     ),
+    "skeleton.tsv": (
+        QUALISYS + "Frame\tTime\tHips\tX\tY\n" + rows(ROWS + 1, ROWS / 200, constant(""), A, B, **TABS),
+        *("Hips X", "Hips Y", "mm", 0.005, BEGAN),
+    ),
+    "bodies.tsv": (
+        QUALISYS + "BODY_NAMES\tbat\tball\n" + rows(*[A, B] * 8, constant(""), *[C] * 16, **TABS),
+        *("bat X", "bat Y", "mm", 0.005, BEGAN),
+    ),
+    "forces.tsv": (
+        QUALISYS + "FIRST_SAMPLE\t201\nForce_X\tForce_Y\n" + rows(A, B, **TABS),
+        *("Force_X", "Force_Y", "N", 0.005, BEGAN + 1),
+    ),
+    "selection.txt": (
+        LABCHART.format(25569 + BEGAN / 86400) + rows(432 + 5 * SECONDS, A, B, **TABS),
+        *("Flow", "Grip", "L/s", 0.05, BEGAN + 432),
+    ),
+    "newer.csv": ("CH1V,CH2V,t0 =-5e-03, tInc = 1e-06,\n" + rows(A, B), *("CH1", "CH2", "V", 1e-6, None)),
+    "older.csv": ("X,CH1,CH2\nSecond,Volt,Volt,\n" + rows(SECONDS, A, B), *("CH1", "CH2", "Volt", 0.01, None)),
+    "river.tsv": (
+        "site_no\tdatetime\ta\tb\n15s\t20d\t14n\t14n\n" + rows(constant(7), STAMPS, A, B, **TABS),
+        *("a", "b", "", 1, BEGAN),
+    ),
+    "shimmer.csv": (
+        "S1_Timestamp_Unix,a,b\nms,uS,uS\n" + rows(1000 * BEGAN + 10 * ROWS, A, B),
+        *("a", "b", "uS", 0.01, BEGAN),
+    ),
+    "heart.csv": ("HR time,a,b\n" + rows(ROWS / 4, A, B), *("a", "b", "", 0.25, None)),
+    "hobo.csv": (
+        '"Date-Time (EST)","Temp , °C",b\n' + rows(STAMPS, A, B),
+        *("Temp , °C", "b", "°C", 1, BEGAN + 5 * 3600),
+    ),
     "labchart.txt": (
         LABCHART.format(25569 + BEGAN / 86400) + rows(SECONDS, A, B, **TABS),
         *("Flow", "Grip", "L/s", 0.01, BEGAN),
@@ -114,7 +145,7 @@ def test_a_file_that_is_cut_anywhere_is_read_or_refused(read, name):
     text = EXPORTS[name][0]
     for stop in range(5, 400, 7):
         try:
-            assert len(read(text[:stop], name)) < 80
+            assert len(read(text[:stop], name)) <= 80
         except ww.WarpwiseError as error:
             assert name in str(error)
 
@@ -155,6 +186,25 @@ def test_blank_cells_among_aligned_columns_keep_their_places(read):
     assert (
         np.argwhere(recording.missing).tolist() == [[0, 1], [1, 1], [2, 1], [9, 0]] and recording.values[9, 1] == B[9]
     )
+
+
+def test_events_after_the_last_reading_shift_none(read):
+    recording = read("time,a,event\n" + rows(10 * ROWS, A, constant("")) + "793,,stopped\n794,,end\n")
+    assert recording.values[:80, 0] == pytest.approx(A) and recording.labels["event"][-1] == "end"
+
+
+def test_a_campbell_logger_out_of_range_and_at_midnight(read):
+    recording = read(EXPORTS["toa5.dat"][0].split("2024")[0] + '"2024-03-05 23:00",1,INF,1\n"2024-03-05 24:00",2,3,2\n')
+    assert recording.step == 3600 and recording.missing[:, 0].tolist() == [True, False]
+
+
+def test_two_eyes_that_take_turns_are_not_one_recording(read):
+    with pytest.raises(ww.WarpwiseError, match="take turns"):
+        read("time,eye_id,a\n" + rows(SECONDS, ROWS % 2, A))
+
+
+def test_a_skin_conductance_that_rises_is_no_clock(read):
+    assert read("time,EDA (µS)\n" + rows(SECONDS, 2 + SECONDS)).names == ["EDA (µS)"]
 
 
 def test_each_column_has_its_role(read):

@@ -125,9 +125,12 @@ def test_nwb_opensignals_and_cf_in_hdf5(tmp_path):
         store["00:07"].attrs.update({"sampling rate": 200, "date": "2024-3-5", "time": "14:0:0.0"})
     assert facts(ww.read(file)) == (["channel_1"], [""], 0.005, START.replace(tzinfo=None))
     with h5py.File(file := tmp_path / "c.nc", "w") as store:
-        store["level"], store["time"] = A, 14 + ROWS / 4
-        store["time"].attrs["units"] = "hours since 2024-03-05"
+        store["level"], store["time"] = A, 8 + ROWS / 4
+        store["time"].attrs["units"] = "hours since 2024-03-05 06:00:00 0:00"
     assert facts(ww.read(file)) == (["level"], [""], 900, START.replace(tzinfo=None))
+    with h5py.File(file, "r+") as store:
+        store["time"].attrs["units"] = "hours since 1-1-1 00:00:0.0"
+    assert facts(ww.read(file)) == (["level"], [""], 900, None)
 
 
 def test_dates_in_records_and_unix_times_in_an_index(tmp_path):

@@ -30,6 +30,7 @@ CLOCKS = {
     "times of day": lambda: Column(
         "clock", (DATES - pd.Timedelta("2h")).tz_convert(None).strftime("%X").to_numpy(object)
     ),
+    "nanoseconds": lambda: Column("time", np.arange(N) * 5e-10, "s"),
     "a stated date": lambda: DATES[0].to_pydatetime(),
     "a stated time of day": lambda: DATES[0].time(),
 }
@@ -71,6 +72,14 @@ def test_the_tables_of_sync_read_back(ending, rng, tmp_path):
         back = ww.read(file)
         assert back.units == given.units * copies and len(back.labels) == copies
         assert back.clock.first_date == given.clock.first_date and back.step == pytest.approx(given.step)
+
+
+def test_a_joined_table_keeps_to_xs_clock_though_ys_is_finer(rng, tmp_path):
+    values, dates = rng.normal(size=100), pd.date_range("2024-03-05", periods=100, freq="100ms").floor("s")
+    pd.DataFrame({"when": dates, "a": values}).to_csv(tmp_path / "x.csv", index=False)
+    pd.DataFrame({"t [s]": 0.07 * np.arange(100), "a": values}).to_csv(tmp_path / "y.csv", index=False)
+    table_writer(ww.dtw(ww.read(tmp_path / "x.csv"), ww.read(tmp_path / "y.csv")).table())(tmp_path / "out.csv")
+    assert ww.read(tmp_path / "out.csv").clock.name == "when"
 
 
 def test_parquet_keeps_numeric_codes_as_labels(rng, tmp_path):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -39,14 +40,14 @@ def joined_table(alignment: Alignment, keep_area: bool) -> pd.DataFrame:
         scaled = keep_area and column.name in alignment.y_recording.names
         carried = alignment.to_x(column.values, labels=column.is_label, keep_area=scaled, insist=True)
         table[name], described[name] = column.written(carried), column
-    return frame_of(table, described, copy=True)
+    return frame_of(table, described, [*alignment.x_recording.labels, *alignment.y_recording.labels], copy=True)
 
 
-def frame_of(table: Table, described: dict[str, Column], copy: bool = False) -> pd.DataFrame:
+def frame_of(table: Table, described: dict[str, Column], labels: Collection[str], copy: bool = False) -> pd.DataFrame:
     """With the units and the labels among its `attrs`, for a file to keep."""
     frame = pd.DataFrame(table, copy=copy)
     frame.attrs["units"] = {name: column.unit for name, column in described.items() if column.unit}
-    frame.attrs["labels"] = [name for name, column in described.items() if column.is_label]
+    frame.attrs["labels"] = [name for name, column in described.items() if column.name in labels]
     return frame
 
 

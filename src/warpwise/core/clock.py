@@ -172,6 +172,10 @@ class Clock:
         start = self.time_of_day if self.began is None else abs(self.began)
         return start is not None and start >= STOPWATCH
 
+    def rounded(self, seconds: Array) -> Array:
+        """Without the noise of arithmetic: to a nanosecond, or finer if its steps need it."""
+        return seconds.round(max(9, 4 - int(np.log10(self.step or 1))))
+
     @property
     def duration(self) -> float:
         return (self.step or 0) * self.last_place

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 # A joined table marks a repeated name after its brackets, as in "knee [deg]_y".
 _BRACKETED = re.compile(r" ?(?:\[([^\[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\))((?:_y|_\d*)*)$")
 _NARROW_BRACKETS = str.maketrans("（）［］", "()[]")
-_AFTER_A_COMMA = re.compile(r", ?([^\s,()]+)$")  # as in "Temp, °C (S/N: 5501)"
+_AFTER_A_COMMA = re.compile(r" ?, ?([^\s,()]+)$")  # as in "Temp, °C (S/N: 5501)"
 _REMARK = re.compile(r".*(?:: |=|#\d|s/n).*|[-\d]{2,}|\d|left|right|raw|filtered|smoothed|mean|avg|average", re.I)
 
 
@@ -31,7 +31,8 @@ def unit_in(name: str) -> str:
 
 def _parts(name: str) -> tuple[str, str]:
     if not (match := _BRACKETED.search(name := name.strip().translate(_NARROW_BRACKETS))):
-        return name, ""
+        unit = _AFTER_A_COMMA.search(name)
+        return (name[: unit.start()], unit[1]) if unit and re.search("[°%]", unit[1]) else (name, "")
     stem, inside, mark = name[: match.start()], (match[1] or match[2] or "").strip(), match[3]
     if not _REMARK.fullmatch(inside):
         return stem + mark, inside

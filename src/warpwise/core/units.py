@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-UNSTATED = ("", "-", "a.u.", "au")
+UNSTATED = ("", "-", "a.u.", "au", "no_units")
 # Instruments' spellings that Pint does not know, or takes for something else. Each stands for a whole word.
 _SPELLINGS = {
     r"(?i:(?:°|deg(?:rees?)?) ?(?:c|celsius))|^C$": "degC",
     r"(?i:(?:°|deg(?:rees?)?) ?(?:f|fahrenheit))|^F$": "degF",
-    r"(?P<force>k?N)(?P<length>[mc]?m)": r"(\g<force>*\g<length>)",
+    r"(?P<force>k?N)-?(?P<length>[mc]?m)": r"(\g<force>*\g<length>)",
     r"nt(?P<length>m{1,2})": r"(N*\g<length>)",
     r"(?P<prefix>[nuμmk]?)v": r"\g<prefix>V",
     r"(?P<prefix>k?)hz": r"\g<prefix>Hz",
@@ -22,6 +22,10 @@ _SPELLINGS = {
     r"dps": "(deg/s)",
     r"bpm": "(1/min)",
     r"px": "pixel",
+    r"(?P<prefix>[kM]?)Ohms?": r"\g<prefix>ohm",
+    r"mb": "mbar",
+    r"permil": "permille",
+    r"Lux": "lux",
     r"(?P<prefix>m?)gauss": r"(\g<prefix>T/10000)",
 }
 _G = re.compile(r"\b([uμm]?)[gG]\b")
@@ -60,7 +64,7 @@ def conversion(unit: str, into: str) -> Conversion | None:
 
 def _readings(text: str) -> list[Any]:
     """What it may mean, as Pint's quantities, the likeliest first. A g is gravity, or else a gram or a gauss."""
-    text = unicodedata.normalize("NFKC", text).replace("−", "-")
+    text = unicodedata.normalize("NFKC", text.replace("º", "°")).replace("−", "-")
     spelled = _respelled(text)
     spellings = [_G.sub(r"\1gravity", spelled), spelled, _G.sub(r"(\1T/10000)", spelled) if "G" in text else spelled]
     if text.isupper() or _REMARK.fullmatch(text):  # Only then does the letter case say nothing.

@@ -8,12 +8,12 @@ import pandas as pd
 from warpwise.core.clock import DAY
 from warpwise.core.types import Array
 from warpwise.io.clock import Claim, ColumnClock
-from warpwise.io.dates import Times, times_of_stamps
+from warpwise.io.dates import MONTHS, Times, times_of_stamps
 from warpwise.io.headings import heading_of
 from warpwise.io.table import Column, Table
 
 FEWEST_DATE_PARTS = 3  # without a year and a month among them
-MONTHS, FIRST_YEAR = 12, 1000  # A year of fewer digits would be misread.
+FIRST_YEAR = 1000  # A year of fewer digits would be misread.
 PARTS = ("year", "month", "day", "hour", "minute", "second", "millisecond")
 
 

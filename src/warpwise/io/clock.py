@@ -93,6 +93,10 @@ class ColumnClock(Clock):
 
     def require_order(self, blank_rows: Array | None, may_fall: bool) -> "ColumnClock":
         """With rows that hold only an event put between their neighbours, since their stamps come from elsewhere."""
+        if blank_rows is not None and (snapped := _with_ends_on_steps(self.read.seconds, blank_rows)) is not None:
+            return ColumnClock(self.column, self.read._replace(seconds=snapped), self.claim).require_order(
+                None, may_fall
+            )
         seconds, earlier, later = self.read.seconds, self.times[:-1], self.times[1:]
         ups, downs = np.count_nonzero(later > earlier), np.count_nonzero(later < earlier)
         if ups == len(later) and np.isfinite(seconds).all():
@@ -149,6 +153,24 @@ class ColumnClock(Clock):
             return self.read.dates_at(times, finest)
         beyond_a_day = re.match(r"\d{3}|2[4-9]|[3-9]\d|.*day", str(self.column.cells[-1]))
         return times_of_day(times % DAY if self.absolute and not beyond_a_day else times)
+
+
+def _with_ends_on_steps(times: Array, blank: Array) -> Array | None:
+    """If the readings rise in equal steps, events before and after them go on those steps, and so do not shift them."""
+    rows = np.flatnonzero(~blank)
+    steps, (first, last) = np.diff(times[rows]), rows[[0, -1]]
+    if not (blank[0] or blank[-1]) or len(steps) < FEWEST_STEPS or not (np.diff(times[first : last + 1]) >= 0).all():
+        return None
+    usual, outer = np.median(steps), np.r_[:first, last + 1 : len(times)]
+    if not usual > 0 or np.abs(steps / usual - np.rint(steps / usual)).max() > 1e-6:
+        return None
+    edges = np.where(outer < first, first, last)
+    counts = (times[outer] - times[edges]) / usual
+    if np.allclose(counts, np.rint(counts)) or np.abs(outer - edges).max() > FEWEST_STEPS:  # So many are no events.
+        return None
+    snapped = times.copy()
+    snapped[outer] = times[edges] + usual * (outer - edges)
+    return snapped
 
 
 def _without_strays(times: Array, blank: Array) -> Array:

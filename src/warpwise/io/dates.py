@@ -3,7 +3,7 @@
 import re
 import warnings
 from datetime import timedelta, timezone
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,22 +13,29 @@ from warpwise.core.types import Array
 from warpwise.io import zones
 
 JUDGED = 2000  # cells from which the order of day and month is told
+MONTHS = 12
 JUMP = 5  # usual steps
 MONTH_FIRST, DAY_FIRST, YEAR_FIRST = "month first", "day first", "year first"
 OLDEST_YEAR = 69  # Of two digits. Those below it are in this century, as POSIX has it.
 
-_TIME_OF_DAY = r"(\d+):(\d\d)(?::(\d\d))?([.,:]\d+)?(?: ?([ap])\.?m\.?)?"
+_TIME_OF_DAY = r"(\d+)(?::|h(?=\d\dmin))(\d\d)(?:(?::|min)(\d\d)s?)?([.,:]\d+)?(?:\s?([ap])\.?\s?m\.?)?"
 _DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{2,4}|\d{1,2}[- ][^\W\d]{3,9}\.?[- ]\d{2,4}|[^\W\d]{3,9}\.? \d{1,2},? \d{4}"
 _DAYS = r"(?:(\d+) days?,? )?"
 _ZONE_NAME = rf"{zones.NAME}(?:{zones.OFFSET})?"
 _SHORT_YEAR = r"^(\d\d?[-/.]\d\d?[-/.])(\d\d)\b"
+_MIDNIGHT = r"(?<=[ T])24:00"
 COMPACT_DATE = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:[0-2]\d(?:[0-5]\d){1,2})?")
 _TIME = re.compile(
     rf"(?:(?:{_DATE})(?:[T ,_]+{_TIME_OF_DAY})?|{_DAYS}{_TIME_OF_DAY}) ?(?:Z|[+-][\d:]+|{_ZONE_NAME})?",
     re.I,
 )
 # What pandas cannot read, and what to put there.
-_RESPELLED = {r"(:\d\d:\d\d)[,:](\d+)": r"\1.\2", rf"(?<=[\dmM])(?: {_ZONE_NAME}|(?<=\d){_ZONE_NAME})$": ""}
+_RESPELLED: dict[str, Any] = {
+    r"(\d)h(\d\d)min(\d\d)s": r"\1:\2:\3",
+    r"(?<=\d)\s?(?:([ap])\.?\s?m|([AP])\.\s?M)\.?(?![a-z])": lambda half: f" {(half[1] or half[2]).upper()}M",
+    r"(:\d\d:\d\d)[,:](\d+)": r"\1.\2",
+    rf"(?<=[\dM])(?: {_ZONE_NAME}|(?<=\d){_ZONE_NAME})$": "",
+}
 
 
 class Times(NamedTuple):
@@ -100,7 +107,9 @@ def times_of_text(cells: Array, minutes_first: bool = False) -> Times:
     if re.match(r"\d{4}", first):
         return _dates(cells, first, MONTH_FIRST)
     stride = len(cells) // JUDGED + 1
-    orders = [MONTH_FIRST, DAY_FIRST] + [YEAR_FIRST] * bool(re.match(r"\d\d[-/]\d\d[-/]\d\d\b", first))
+    no_month = [int(number) > MONTHS for number in re.findall(r"\d+", first)]
+    orders = [DAY_FIRST] if no_month[0] else [MONTH_FIRST, DAY_FIRST]
+    orders += [YEAR_FIRST] * bool(re.match(r"\d\d[-/]\d\d[-/]\d\d\b", first))
     readings = {order: _dates(cells[::stride], first, order) for order in orders}
     misfits = {order: _misfit(reading.seconds) for order, reading in readings.items()}
     best = min(orders, key=misfits.__getitem__)
@@ -111,7 +120,7 @@ def times_of_text(cells: Array, minutes_first: bool = False) -> Times:
     ]
     if not (rivals and (mark := re.match(r"\d+([-/.])\d", first))):
         return times
-    if best == MONTH_FIRST and misfits[DAY_FIRST] == misfits[best] and DAY_FIRST in rivals:
+    if best == MONTH_FIRST and DAY_FIRST in rivals and misfits[DAY_FIRST] == misfits[best]:
         return times._replace(spelling=f"%m{mark[1]}%d{mark[1]}%Y %H:%M:%S.%f")
     return times._replace(notes=(*times.notes, f"was read {best}, though {first!r} could be {rivals[0]}"))
 
@@ -145,7 +154,10 @@ def _dates(cells: Array, first: str, order: str) -> Times:
 
     stamps = parsed(cells, "ISO8601" if re.match(r"\d{4}-\d\d-", first) else None)
     if (unread := stamps.isna().to_numpy()).any():  # Whole seconds are often written without their fraction.
-        others = parsed(cells[unread], "mixed").set_axis(np.flatnonzero(unread))
+        text = pd.Series(cells[unread], dtype=object)
+        midnights = text.str.contains(_MIDNIGHT)  # Some loggers write it as 24:00 of the day before.
+        others = parsed(text.str.replace(_MIDNIGHT, "00:00", regex=True).to_numpy(object), "mixed")
+        others = (others + pd.to_timedelta(midnights.astype(int), "D")).set_axis(np.flatnonzero(unread))
         stamps = pd.concat([stamps[~unread], others]).sort_index()
     return _in_own_zones(pd.DatetimeIndex(stamps), cells, first)
 
@@ -208,5 +220,6 @@ def times_of_day(seconds: Array) -> Array:
 
 def unix_time(text: str, spelling: str | None = None) -> float | None:
     """A header's date and time, if it can be read. Like any date without a zone, it counts as UTC."""
-    stamp = pd.to_datetime(re.sub(r",(\d+)$", r".\1", text), errors="coerce", format=spelling or "mixed", utc=True)
+    text = re.sub(r"(?i)\b([ap])\.m\.", r"\1m", re.sub(r",(\d+)$", r".\1", text))
+    stamp = pd.to_datetime(text, errors="coerce", format=spelling or "mixed", utc=True)
     return None if pd.isna(stamp) else stamp.timestamp()

@@ -23,7 +23,7 @@ _MEASURES = (  # the usual units of anything but time
     r"watt)s?|in|inch(?:es)?|ft|feet|lbs?|rad(?:ians?)?|deg(?:s|rees?)? ?[cf]?|°?[cf]|°|[dr]p[sm]|bpm|mmhg|px|pixels?|"
     r"counts?|%|percent|celsius|fahrenheit|kelvin"
 )
-_LAYERS = r"depth|dept|md|tvd|mbsf|mcd|tiefe|profondeur|profundidad|age|years?|yrs?|ka|kyr|bp"
+_LAYERS = r"depth|dept|ztop|zbot|md|tvd|mbsf|mcd|tiefe|profondeur|profundidad|age|years?|yrs?|ka|kyr|bp"
 _AXES = (
     rf"{_LAYERS}|distance|dist|distanz|chainage|station|odometer|days?|doy|weeks?|months?|m?jd|wavelength|wavenumber|"
     r"frequency|freq|mz|retention|rt"
@@ -34,11 +34,14 @@ _ROWS = rf"{_SAMPLES}|{_PACKETS}|index|idx|rows?|unnamed|ticks?|nr|no|n|i"
 _BESIDE_COUNTS = r"sub|number|num|id|count"
 _SIGNALS = r"heading|yaw|azimuth|bearing|course|compass|direction|temp|temperature|population"
 _QUANTITIES = r"angle|rotation|phase|pressure|volume|mass|weight|load|force|strain|setpoint|total|cumulative"
-_CODES = r"subjects?|subj|participant|patient|person|user|trial|session|run|condition|group|class|device|sensor|id|code"
+_CODES = (
+    r"subjects?|subj|participant|patient|person|user|trial|session|run|condition|group|class|device|sensor|site|"
+    r"station|id|code"
+)
 _EVENTS = r"events?|markers?|marks?|triggers?|trig|labels?|annotations?|codes?|stim|stimulus|status|flags?|tags?"
 _DEGREES_OF_HEAT = r"(°|deg ?)?[cfk]|celsius|fahrenheit|kelvin"
 _SOURCES = r"sensor|device|channel|variable|parameter|station|subject|participant|id"
-_BESIDE_SOURCES = r"name|type"
+_BESIDE_SOURCES = r"name|type|eye"
 _SPECTRAL = r"ppm|(chemical|raman) shift|(2|two)[- _]?(theta|θ)|mass"
 _SPECTRAL_UNITS = r"|ppm|1/cm|cm.*1|°|deg(rees?)?|da|a?m?u"
 _DATE_PARTS = {"year": "year", "month": "month", "day": "day", "hour": "hour", "min": "minute", "minute": "minute"}
@@ -78,12 +81,11 @@ def is_measure(unit: str) -> bool:
 def heading_of(name: str, unit: str = "") -> Heading:
     unit = unit or unit_in(name)
     words, all_words = _words(bare_name(_spaced(name))), _words(_spaced(f"{name} {unit}"))
-    known = is_measure(unit)
+    known = is_measure(unit) or bool(re.fullmatch("[munµμ]S", unit) and not _has(_TIMES, words))  # siemens
     timed = not known and "/" not in unit and any(_is(_TIME_UNITS, word) for word in _words(unit))
     lone, last = words[0] if len(words) == 1 else "", words[-1] if words else ""
     per = "/" in name + unit or _has(r"per|[mkc]?[mlg]|deg|rad|rev", words[-2:-1]) or known
-    seconds = next((size for pattern, size in _SECONDS_IN.items() if _has(pattern, all_words)), None)
-    seconds = None if per else DAY if _is(r"d|days?", "".join(_words(unit)[:1])) else seconds
+    seconds = None if per else _seconds_in(unit, name)
     other_unit = not timed and ("°" in unit or per)
     axis = _has(_AXES, words) or words == ["m", "z"]
     in_time_units = _is(_TIME_UNITS, lone) or (_is(_TIME_UNITS, last) and last not in ("h", "hr", "min"))
@@ -103,7 +105,7 @@ def heading_of(name: str, unit: str = "") -> Heading:
         layers=_has(_LAYERS, words),
         counts=counts,
         samples=counts and _has(_SAMPLES, words),
-        numbering=not other_unit and _has(r"index|idx|frames?|seq|record", words[-1:]),
+        numbering=not other_unit and (name.endswith("#") or _has(r"index|idx|id|frames?|seq|record", words[-1:])),
         packets=_has(_PACKETS, words),
         signal=unclaimed and (_has(_SIGNALS, words) or _is(_DEGREES_OF_HEAT, folded(unit))),
         measured=unclaimed and (other_unit or _has(_QUANTITIES, words)),
@@ -116,6 +118,17 @@ def heading_of(name: str, unit: str = "") -> Heading:
         stopwatch=minutes_first or _has(r"elapsed|duration|lap|timer", words),
         minutes_first=minutes_first,
     )
+
+
+def _seconds_in(unit: str, name: str) -> float | None:
+    """By the unit, or else by the name. A short word such as HR or S counts only at its end."""
+    if _is(r"d|days?", "".join(_words(unit)[:1])):
+        return DAY
+    *earlier, last = re.findall(r"[^\W_]+", folded(_spaced(name))) or [""]
+    for word in (*_words(unit), last, *(word for word in earlier if not _is("s|h|hr|min", word))):
+        if size := next((size for pattern, size in _SECONDS_IN.items() if _is(pattern, word)), None):
+            return size
+    return None
 
 
 def _spaced(name: str) -> str:

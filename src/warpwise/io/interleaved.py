@@ -19,7 +19,8 @@ def require_one_source(roles: Roles, allowed: Collection[Column], title: str) ->
     for column in roles.table.columns:
         if not roles.clock or column.part or column in allowed or roles.parts[column] == "clock":
             continue
-        named = heading_of(column.name, column.unit).source
+        heading = heading_of(column.name, column.unit)
+        named = heading.source
         if not (named or column.kind == "text"):
             continue
         turns, sources = pd.factorize(column.cells[:JUDGED])
@@ -30,7 +31,7 @@ def require_one_source(roles: Roles, allowed: Collection[Column], title: str) ->
             continue
         times = roles.clock.times[:JUDGED]
         in_step = np.mean(np.diff(times) == 0) > OFTEN and len(set(zip(times, turns))) == len(turns)
-        if in_step or (named and column.kind == "text"):
+        if in_step or (named and (column.kind == "text" or heading.numbering)):
             raise WarpwiseError(
                 f"{title}: the rows take turns between {str(sources[0])!r} and {str(sources[1])!r} in column "
                 f"{column.name!r}, as if they were of several recordings. Give each its own columns or its own file. "

@@ -16,6 +16,7 @@ from warpwise.io.time_units import unit_beside
 
 ALMOST_EMPTY = 50  # A column with a value in at most one row of this many is a note, such as a rate written once.
 FEW_CODES = 12  # A mostly empty column of no more whole numbers than this marks events.
+FEWEST_TICKS = 3
 LONGEST_EXACT = 2**53  # Larger whole numbers are identifiers, and would be rounded.
 
 
@@ -84,8 +85,17 @@ def _clocks(
     joined = [calendar, *(with_date(clock, table, taken) for clock in found)]
     found = [clock for clock in joined if clock] + found
     if len(found) > 1:  # Times count before row numbers, and fine ones before coarse.
-        found.sort(key=lambda clock: (clock.column is not choice.clock, clock.claim >= Claim.COUNT, -clock.ticks))
+        strange = {clock for clock in found[1:] if _runs_apart(clock, found[0])}
+        found.sort(key=lambda c: (c.column is not choice.clock, c.claim >= Claim.COUNT, c in strange, -c.ticks))
     return {clock.column: clock for clock in found}
+
+
+def _runs_apart(clock: ColumnClock, first: ColumnClock) -> bool:
+    """Whether it is another recording's, as y's is in a joined table."""
+    if not (clock.unit and first.unit and first.ticks >= FEWEST_TICKS):
+        return False
+    own, lasted = np.ptp(clock.times) * clock.unit, np.ptp(first.times) * first.unit
+    return bool(clock.name.endswith("_y") or abs(own - lasted) > 2 * lasted / first.ticks)
 
 
 def _is_named_so(clock: ColumnClock) -> bool:
@@ -112,7 +122,12 @@ def _is_label(column: Column, width: int) -> bool:
         return False
     if (heading.code or heading.counts or heading.time) and len(values) > 2 and values.min() == values.max():
         return True  # A subject's number, or a clock that never moves.
-    if heading.numbering and values.dtype.kind in "iu" and (values[1:] >= values[:-1]).all():
+    if (
+        heading.numbering
+        and len(given := values[values == values])
+        and not (given % 1).any()
+        and (np.diff(given) >= 0).all()
+    ):
         return True
     if abs(float(values[0])) > LONGEST_EXACT and column.cells.dtype.kind != "f" and str(column.cells[0]).isdecimal():
         return True

@@ -51,10 +51,10 @@ class TableSource:
             elif roles.parts[column] == "unused" and _is_measurement(column):
                 found.append(core.Column(column.name, given, column.floats(), unit=column.unit))
             else:
-                found.append(core.Column(column.name, given, given, is_label=True))
+                found.append(core.Column(column.name, given, given, is_label=True, unit=column.unit))
         if roles.clock and not isinstance(roles.clock, ColumnClock):  # No column gives the times that a header states.
             found = [own._replace(name=own.name + " as written" * (own.name == roles.clock.name)) for own in found]
-            found.insert(0, core.Column(roles.clock.name, roles.clock.shown.round(9), roles.clock.shown))
+            found.insert(0, core.Column(roles.clock.name, roles.clock.rounded(roles.clock.shown), roles.clock.shown))
             found += _stated_dates(roles.clock, [own.name for own in found])
         return found
 

@@ -27,8 +27,8 @@ class Counting(NamedTuple):
 def counting_of(times: Array, heading: Heading, unit: str, steady: bool) -> Counting:
     """By the heading if it says, and else by the numbers, where only one reading is plausible."""
     since_1970 = unix_unit(times)
-    if since_1970:
-        return Counting(heading.seconds or since_1970, 0.0)
+    if since_1970 and (heading.seconds or 1) >= since_1970:  # In a coarser unit they would span thousands of years.
+        return Counting(since_1970, 0.0)
     step = abs(times[-1] - times[0]) / (len(times) - 1)
     epoch = next((-DAY * days for days in EPOCHS if SERIAL_YEARS[0] < times[0] - days < SERIAL_YEARS[1]), None)
     if heading.seconds or unit:

@@ -11,7 +11,7 @@ from warpwise.core.types import Array
 NAME = r"(?-i:[A-Z]{1,4}T|UTC|MES?Z)"
 OFFSET = r"[+-]\d\d?(?::?\d\d)?"
 JUDGED = 2000  # cells, from which it is told whether the zone changes
-_AFTER_A_TIME = re.compile(rf":\d\d(?:[.,:]\d+)?(?: ?[AaPp]\.?[Mm]\.?)? ?(Z|{NAME}(?:{OFFSET})?|{OFFSET})$")
+_AFTER_A_TIME = re.compile(rf":\d\d(?:[.,:]\d+)?(?: ?[AaPp]\.? ?[Mm]\.?)? ?(Z|{NAME}(?:{OFFSET})?|{OFFSET})$")
 # The names that mean one thing only, by their hours ahead of UTC. CST, IST and AST are each several zones.
 _NAMES = {
     -10: "HST",
@@ -35,8 +35,11 @@ _NAMES = {
     13: "NZDT",
 }
 _HOURS = {name: hours for hours, names in _NAMES.items() for name in names.split()}
-# Clocks are changed on a Sunday in one of these months, in the first hours of the day.
-SUNDAY, CHANGING_MONTHS, LATEST_HOUR = 6, (3, 4, 9, 10, 11), 3
+# Between them, these change their clocks at the moments at which nearly all places do.
+CHANGING = (
+    *("Europe/London", "Europe/Paris", "Europe/Helsinki", "Asia/Jerusalem", "Australia/Sydney", "Pacific/Auckland"),
+    *("America/New_York", "America/Mexico_City", "America/Santiago", "America/Sao_Paulo"),
+)
 
 
 def zone_of(cell: str) -> str:
@@ -60,29 +63,38 @@ def utc_offsets(zones: Array) -> Array | None:
 
 
 def utc_offset(text: str) -> float | None:
-    """In seconds, where some text gives one in figures, as a heading's "GMT-05:00" does, or says UTC."""
-    if match := re.search(r"(?:^|\bGMT ?|\bUTC ?)([+-])(\d\d??):?(\d\d)?(?!\d)", text):
-        return float(f"{match[1]}1") * (HOUR * int(match[2]) + 60 * int(match[3] or 0))
+    """In seconds, where some text gives one, as a heading's "GMT-05:00" or "(EDT)" does."""
+    if match := re.search(r"(?:^|\bGMT ?|\bUTC ?)([+-])(\d\d??(?:\.\d+)?):?(\d\d)?(?![\d.])", text):
+        return float(f"{match[1]}1") * (HOUR * float(match[2]) + 60 * int(match[3] or 0))
+    if (match := re.search(rf"[(\[]({NAME})[)\]]", text)) and match[1] in _HOURS:
+        return float(HOUR * _HOURS[match[1]])
     return 0.0 if re.search(r"(?<![a-z])(utc|gmt)(?![a-z])", text, re.I) else None
 
 
 def summer_time_shifts(origin: pd.Timestamp, seconds: Array) -> Array | None:
     """For each row of a local clock, how far it has been put forward since the first, if it ever was.
 
-    Only a change of time repeats an hour. A skipped one may be a dropout, unless the clock has no other fault.
+    In hourly rows a skipped hour may be a dropout, unless one is also repeated or the clock has no other fault.
     """
     steps = np.diff(seconds)
     if len(steps) < 3 or not np.ptp(steps) > HOUR / 2 or not 0 < (usual := np.median(steps)) <= HOUR:
         return None
     changes = np.rint((steps - usual) / HOUR) * (np.abs(np.abs(steps - usual) - HOUR) < usual / 2)
-    rows = np.flatnonzero(changes)
-    after = origin + pd.to_timedelta(seconds[rows + 1], "s")
-    on_the_hour = (after - after.floor("h")).total_seconds() <= usual
-    timely = on_the_hour & (after.dayofweek == SUNDAY) & after.month.isin(CHANGING_MONTHS) & (after.hour <= LATEST_HOUR)
+    if not len(rows := np.flatnonzero(changes)):
+        return None
+    due = origin + pd.to_timedelta(np.minimum(seconds[rows] + usual, seconds[rows + 1]), "s")
+    # In a place that changes then, that time is missing or comes twice, and the one a step before it does not.
+    timely = np.any(
+        [_is_odd(due, zone) & ~_is_odd(due - pd.Timedelta(seconds=usual), zone) for zone in CHANGING], axis=0
+    )
     changes[rows[~timely]] = 0
     faults = steps[changes == 0]
-    repeats = (changes < 0).any() and (faults > 0).all()
-    if not changes.any() or not (repeats or (np.abs(faults - usual) < usual / 2).all()):
+    sure = usual < HOUR or ((changes < 0).any() and (faults > 0).all()) or (np.abs(faults - usual) < usual / 2).all()
+    if not (changes.any() and sure):
         return None
     shifts = HOUR * np.r_[0, np.cumsum(changes)]
     return shifts if np.ptp(shifts) == HOUR else None
+
+
+def _is_odd(times: pd.DatetimeIndex, zone: str) -> Array:
+    return times.tz_localize(zone, ambiguous="NaT", nonexistent="NaT").isna()

@@ -1,7 +1,11 @@
 """Campbell Scientific's TOA5: a line on the logger, then the fields' names, their units and their processing."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from warpwise.io.sheet import Sheet
-from warpwise.io.table import Contents
+from warpwise.io.table import Column, Contents
 
 OPENING = r'"?TOA5\b'
 _PARTS = {"TS": "clock", "RN": "label"}  # by their units. Record numbers also start again when a program is loaded.
@@ -19,4 +23,13 @@ def read(sheet: Sheet) -> Contents:
             column.part, column.unit = _PARTS[column.unit], ""  # type: ignore[assignment]
         else:
             column.part, column.coded = "channel" if column.kind == "number" else "label", True
+    table.columns = list(map(_within_range, table.columns))
     return Contents([table])
+
+
+def _within_range(column: Column) -> Column:
+    """The logger writes INF where a sensor is out of range."""
+    if column.part != "channel" or column.parsed[1] is None:
+        return column
+    beyond = np.isin(np.char.lower(column.cells.astype(str)), ["inf", "-inf"])
+    return replace(column, cells=np.where(beyond, np.nan, column.cells))

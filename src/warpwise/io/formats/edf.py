@@ -33,6 +33,8 @@ def read(opening: Opening) -> Contents:
         column = Column(signal.label, values, signal.physical_dimension, part)  # type: ignore[arg-type]
         channels += [(column, steady(len(values), signal.sampling_frequency))] * bool(len(values))
     marks = store.annotations
+    if marks and not channels:
+        raise WarpwiseError(f"{file} holds only annotations, and no signal.")
     events = Events("annotation", [m.onset for m in marks], [m.text for m in marks], [m.duration or 0 for m in marks])
     return Contents(starting_at(by_clock(channels), _start(store)), [events] if marks else [])
 

@@ -1,5 +1,7 @@
 """HDF5, by h5py: every dataset of numbers, with the unit and the rate that its attributes give."""
 
+import re
+
 import h5py
 import numpy as np
 
@@ -36,6 +38,9 @@ def read(opening: Opening) -> Contents:
             unit = text_of(item.attrs.get("units", item.attrs.get("unit", "")))
             arrays[name] = _dated(Stored(_unpacked(item), unit, rate), text_of(item.attrs.get("calendar", "")))
 
+    with opening.file.open("rb") as stream:
+        if stream.read(3) == b"CDF":
+            raise WarpwiseError(f"{opening.file} is netCDF-3, and only netCDF-4 is read. Convert it with nccopy -4.")
     with h5py.File(opening.file, "r") as store:
         if found := nwb.streams_of(store, opening) or opensignals.streams_of(store):
             return only_the_part(Contents(found), opening)
@@ -46,9 +51,12 @@ def read(opening: Opening) -> Contents:
 def _dated(array: Stored, calendar: str) -> Stored:
     """The CF conventions give times in units such as "hours since 2023-05-17". A model's calendar has no real dates."""
     unit, since, start = array.unit.partition(" since ")
-    seconds, origin = heading_of("time", unit).seconds, unix_time(start) if since else None
-    if not (seconds and since):
+    if not (since and (seconds := heading_of("time", unit).seconds)):
         return array
+    # Its zone may have no sign, and its year any number of digits.
+    origin = (
+        unix_time(re.sub(r"(:\d\d?(?:\.\d*)?) (\d\d?:\d\d)$", r"\1+\2", start)) if re.match(r"\d{4}-", start) else None
+    )
     if origin is None or origin < GREGORIAN or calendar.lower() not in REAL_CALENDARS:
         return array._replace(unit=unit)
     microseconds = np.rint(1e6 * (origin + seconds * np.asarray(array.values, float)))

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,7 +20,14 @@ from warpwise.io.time_units import EPOCHS
 VARIABLES = frozenset({"data", "datastart", "dataend", "samplerate", "titles"})
 OPENING = r'"?Interval='
 EXCEL, MATLAB = EPOCHS
-Block = tuple[Column, float | None, float]  # one channel's samples, the Unix time of the first, and their rate
+MOST_COMMENTS = 8  # on one row
+
+
+class Block(NamedTuple):
+    column: Column
+    began: float | None  # the Unix time of its first sample
+    rate: float
+    start: float = 0.0  # in the file's own seconds
 
 
 def recognises(sheet: Sheet) -> bool:
@@ -40,24 +47,39 @@ def _text_block(sheet: Sheet) -> list[Block]:
         header[row[0].lower()] = row[1:]
     step, _, unit = "".join(header.get("interval=", [])[:1]).partition(" ")
     rate = 1 / (sheet.number(0, step, "the Interval") * (heading_of("time", unit).seconds or 1))
-    titles = [title for title in header.get("channeltitle=", []) if title]
+    titles = "\t".join(header.get("channeltitle=", [])).rstrip("\t").split("\t")
     values = [cell for cell in row if cell and not cell.startswith("#")]
-    if not titles or len(values) < len(titles):
+    if "channeltitle=" not in header or len(values) < len(titles):
         raise WarpwiseError(f"{sheet.place(at)} should have a sample for each ChannelTitle in LabChart's header.")
     leading = ["Date", "Time"][2 - min(len(values) - len(titles), 2) :]
+    names = [*leading, *(title or f"Channel {k}" for k, title in enumerate(titles, 1))]
     units = [""] * len(leading) + [own.strip("*") for own in header.get("unitname=", [])]
-    table = sheet.table(at, [*leading, *titles, "Comment"], units).stating([])
-    comments = table.columns[-1]
-    texts = [re.sub(r"#[*\d]+ ", "", cell) if isinstance(cell, str) else "" for cell in comments.cells.tolist()]
-    columns = [*table.columns[len(leading) : -1], replace(comments, cells=np.array(texts, object), part="label")]
+    columns = sheet.table(at, names + [""] * MOST_COMMENTS, units).stating([]).columns
+
+    start = 0.0
+    if leading and (times := columns[len(leading) - 1]).kind == "number" and len(seconds := times.floats()) > 1:
+        start, lasted = seconds[0], seconds[-1] - seconds[0]  # A selection starts late, and may have been thinned.
+        rate /= max(round(rate * lasted / (len(seconds) - 1)), 1)
     days = "".join(header.get("exceldatetime=", [])[:1])
     began = round((sheet.signed(days) - EXCEL) * DAY, 5) if cells.is_number(days) else None
-    return [(own if own.part == "label" else replace(own, cells=own.floats()), began, rate) for own in columns]
+    if began is not None and header.get("timeformat=", [""])[0] == "StartOfBlock":
+        began += start
+    channels = [replace(own, cells=own.floats()) for own in columns[len(leading) : len(names)]]
+    comments = _comment_column(columns[len(names) :], len(channels[0].cells))
+    return [Block(own, began, rate, start) for own in (*channels, comments)]
+
+
+def _comment_column(columns: list[Column], length: int) -> Column:
+    """Each comment begins with the number of its channel, or with a star for all."""
+    rows = zip(*(column.cells.tolist() for column in columns))
+    texts = ["; ".join(re.sub(r"#[*\d]+ ", "", cell) for cell in row if cell and isinstance(cell, str)) for row in rows]
+    return Column("Comment", np.array(texts or [""] * length, object), part="label")
 
 
 def of_variables(stored: dict[str, Any], opening: Opening) -> Contents:
     """All samples lie in one vector. The other variables have a row for each channel and a column for each block."""
     titles = [title.strip() for title in np.atleast_1d(stored["titles"])]
+    titles = [f"{title}_{k}" if title in titles[:k] else title for k, title in enumerate(titles)]
 
     def each(name: str, default: float = 0.0) -> Array:
         return np.reshape(stored.get(name, np.full(np.size(stored["datastart"]), default)), (len(titles), -1))
@@ -70,7 +92,7 @@ def of_variables(stored: dict[str, Any], opening: Opening) -> Contents:
         at = channel, block
         values = (stored["data"][starts[at] - 1 : stops[at]] + each("scaleoffset")[at]) * each("scaleunits", 1.0)[at]
         column = Column(titles[channel], values, units[max(int(each("unittextmap")[at]), 0)], "channel")
-        blocks.append((column, float(began[block]) if np.isfinite(began).all() else None, float(rates[at])))
+        blocks.append(Block(column, float(began[block]) if np.isfinite(began).all() else None, float(rates[at])))
     return Contents(_joined(blocks, opening), _comments(stored, began))
 
 
@@ -86,20 +108,17 @@ def _comments(stored: dict[str, Any], began: Array) -> list[Events]:
 def _joined(blocks: list[Block], opening: Opening) -> list[Table]:
     by_name: dict[str, list[Block]] = {}
     for block in blocks:
-        by_name.setdefault(block[0].name, []).append(block)
-    origin, channels = min((began for _, began, _ in blocks if began is not None), default=None), []
+        by_name.setdefault(block.column.name, []).append(block)
+    first, channels = min(blocks, key=lambda block: block.began or 0), []
     for own in by_name.values():
-        starts = [(began or 0) - (origin or 0) for _, began, _ in own]
-        column = replace(own[0][0], cells=np.concatenate([column.cells for column, *_ in own]))
-        times = np.concatenate([start + np.arange(len(one.cells)) / rate for start, (one, _, rate) in zip(starts, own)])
-        if (np.diff(times) <= 0).any() or len({one.unit for one, *_ in own}) > 1:
+        starts = [first.start + (block.began or 0) - (first.began or 0) for block in own]
+        times = np.concatenate([at + np.arange(len(one.column.cells)) / one.rate for at, one in zip(starts, own)])
+        if (np.diff(times) <= 0).any() or len({block.column.unit for block in own}) > 1:
             raise WarpwiseError(
                 f"{opening.file} has LabChart blocks that give no start times, or differ in their units. Export each "
                 "to its own file."
             )
-        if column.part != "label" or (column.cells != "").any():
-            began = None if origin is None else origin + starts[0]
-            channels.append(
-                (column, stated(times, began) if own[1:] else steady(len(times), own[0][2], starts[0], began))
-            )
+        column = replace(own[0].column, cells=np.concatenate([block.column.cells for block in own]))
+        clock = stated(times, own[0].began) if own[1:] else steady(len(times), own[0].rate, starts[0], own[0].began)
+        channels += [(column, clock)] * bool(column.part != "label" or (column.cells != "").any())
     return by_clock(channels)

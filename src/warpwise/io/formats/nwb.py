@@ -1,5 +1,6 @@
 """Neurodata Without Borders: each TimeSeries of an HDF5 file is a stream, scaled to its unit."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -44,6 +45,7 @@ def _table(series: Any, name: str, opening: Opening) -> Table:
         start = series["starting_time"]
         return Table(columns, steady(len(data), float(start.attrs["rate"]), float(start[()])), name)
     times = np.asarray(series["timestamps"], float)
-    if len(times) != len(data) or not (np.diff(times) >= 0).all():
+    if len(times) != len(data) or (np.diff(times[timed := np.isfinite(times)]) < 0).any():
         raise WarpwiseError(f"{opening.file}: the NWB timestamps of {name} step back, or do not fit its samples.")
-    return Table(columns, stated(times), name)
+    notes = [f"left out {np.sum(~timed):,} sample(s) of {name} with no time"] * (not timed.all())
+    return Table([replace(own, cells=own.cells[timed]) for own in columns], stated(times[timed]), name, notes=notes)

@@ -16,6 +16,7 @@ LONGEST_DETAILS = 40  # rows that look like data, and may yet be followed by the
 COUNTED_ROWS = 30  # below a row of 0, 1, 2, which is a header if they have no whole numbers
 LONGEST_REMARKS = 4  # rows between the names and the data
 _OTHER_UNITS = r"[(\[].*[)\]]|[-1]?|[mμun]?s|sec(?:ond)?s?|min(?:utes?)?|a\.?u\.?|units?|text|frames?|[hms:.]{5,}"
+_FIELD_FORMAT = re.compile(r"\d+[sdn]")  # under each name, in the US Geological Survey's tables
 _RATE = r"(?:\bfs|(?:sampl(?:e|ing)|frame|data)[ _]?(?:rate|frequency)|^\W*rate)\b"
 
 
@@ -133,15 +134,16 @@ class _Layout:
         if _is_detail(row(above[-1])) and len(names := keyed.get("name", [])) == self.width:
             return names, keyed.get("unit", []), 1 + ("unit" in keyed)
         k, units = above[-1], []
+        if all(map(_FIELD_FORMAT.fullmatch, row(k))) and could_name(k - 1):
+            return row(k - 1), [], 2
         if not could_name(k) or (len(row(k)) == 1 and len(valued) > 1):
             # Remarks may stand between the data and a row that names every column.
             if not (full := [at for at in above[-LONGEST_REMARKS - 1 :] if self.names_all(at)]):
                 return [], [], 0
-            k = full[-1]
-            units = row(k + 1) if _are_units(row(k + 1)) and k + 1 in above else []
-        elif could_name(k - 1) and could_name(k - 2) and not _are_units(row(k)) and self.has_units(k - 1):
+            return _continued(row(full[-1]), [row(at) for at in above if at > full[-1]])
+        if could_name(k - 1) and could_name(k - 2) and not _are_units(row(k)) and self.has_units(k - 1):
             k -= 1  # The last row says something else of each column, such as its type.
-        if not units and could_name(k - 1) and len(row(k - 1)) >= len(row(k)) and _are_units(row(k)):
+        if could_name(k - 1) and not any(row(k)[len(row(k - 1)) :]) and _are_units(row(k)):
             units, k = row(k), k - 1
         names = [" ".join(name.split()) for name in row(k)]
         names[0] = names[0].lstrip("#% ") or names[0]
@@ -157,6 +159,20 @@ class _Layout:
         """Whether the row has real ones, under a name for every column."""
         row = self.sheet.cells_of(k)
         return _are_units(row) and sum(map(is_measure, row)) > 1 and self.names_all(k - 1)
+
+
+def _continued(names: Row, below: list[Row]) -> tuple[Row, Row, int]:
+    """Sparse rows under the names hold units, the second halves of long names, and remarks."""
+    names, units = list(names), [""] * len(names)
+    for depth, row in enumerate(own for own in below if len(own) == len(names)):
+        for k, cell in enumerate(row):
+            if cell.startswith("(") and "/" not in cell and not is_measure(cell[1:-1]):
+                continue
+            if _are_units([cell]):
+                units[k] = units[k] or cell
+            elif not depth:
+                names[k] += f" {cell}"
+    return names, units, 1 + any(units)
 
 
 def _is_detail(row: Row) -> bool:

@@ -66,7 +66,7 @@ def joined_table(found: Synchronisation, rate: float | None) -> pd.DataFrame:
                 )
                 described[_add(table, f"{name} {label}", labels)] = Column(label, column, column, is_label=True)
             advance()
-    return frame_of(table, described)
+    return frame_of(table, described, [column.name for column in described.values()])
 
 
 def _rows_at(recording: Recording, places: Array) -> Array:
@@ -99,13 +99,14 @@ def retimed_table(found: Synchronisation, k: int) -> pd.DataFrame:
     for column in found.recordings[k].as_columns():
         name = f"own {column.name}" if folded(column.name) in map(folded, table) else column.name
         described[_add(table, name, column.given)] = column
-    return frame_of(table, described, copy=True)
+    return frame_of(table, described, found.recordings[k].labels, copy=True)
 
 
 def _times(found: Synchronisation, elapsed: Array) -> Table:
     """Seconds on the first one's clock, and its dates if it has them and the seconds do not show them."""
     first = found.recordings[0]
-    table = {TIME: (first.start + elapsed).round(9)}
+    assert first.clock
+    table = {TIME: first.clock.rounded(first.start + elapsed)}
     if isinstance(clock := first.clock, ColumnClock) and clock.kind != "numbers":  # in the file's own zone and spelling
         table["date" if clock.kind == "dates" else "time of day"] = clock.written(clock.earliest + elapsed)
     elif first.clock and first.clock.absolute and first.clock.began != first.start:
