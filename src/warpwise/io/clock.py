@@ -79,7 +79,9 @@ class ColumnClock(Clock):
             return Counting(1.0, None if origin is None or self.read.spelling else origin.timestamp())
         if self.counts or self.claim == Claim.AXIS or heading.axis or heading.signal or heading.measured:
             return Counting(None)
-        return counting_of(self.times, heading, self.column.unit, _is_steady(np.diff(self.times[:JUDGED]), True, False))
+        return counting_of(
+            self.times, heading, self.column.unit, lambda: _is_steady(np.diff(self.times[:JUDGED]), True, False)
+        )
 
     def without_resets(self) -> Clock | None:
         """With one usual step in place of each long step back, if there are a few."""

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.tseries.api import guess_datetime_format
 
 from warpwise.core.clock import DAY, Clock
 from warpwise.core.types import Array
@@ -150,6 +151,9 @@ def _dates(cells: Array, first: str, order: str) -> Times:
             )
         with warnings.catch_warnings(action="ignore"):  # pandas warns of the guess, which our caller weighs.
             day_first = order == DAY_FIRST
+            if not spelling and len(series):  # pandas can guess a spelling with AM or PM only from a morning.
+                morning = re.sub(r"\b\d\d?(:[\d:.]+ ?)[AP]M", r"01\1AM", series.iloc[0])
+                spelling = guess_datetime_format(morning, dayfirst=day_first)
             return pd.to_datetime(series, dayfirst=day_first, errors="coerce", utc=True, format=spelling, cache=False)
 
     stamps = parsed(cells, "ISO8601" if re.match(r"\d{4}-\d\d-", first) else None)

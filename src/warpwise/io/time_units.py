@@ -1,6 +1,7 @@
 """What the numbers in a column of times count: in which unit, and from when."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +25,7 @@ class Counting(NamedTuple):
     doubt: str = ""
 
 
-def counting_of(times: Array, heading: Heading, unit: str, steady: bool) -> Counting:
+def counting_of(times: Array, heading: Heading, unit: str, steady: Callable[[], bool]) -> Counting:
     """By the heading if it says, and else by the numbers, where only one reading is plausible."""
     since_1970 = unix_unit(times)
     if since_1970 and (heading.seconds or 1) >= since_1970:  # In a coarser unit they would span thousands of years.
@@ -35,12 +36,10 @@ def counting_of(times: Array, heading: Heading, unit: str, steady: bool) -> Coun
         return Counting(heading.seconds, epoch if heading.seconds == DAY and heading.dates else None)
     if epoch is not None and (step < FINEST_IN_DAYS or heading.dates):
         return Counting(DAY, epoch)
-    minutes = abs(np.median(np.diff(times))) * DAY / 60 if epoch is not None else 0
-    if (np.abs(minutes / LOGGED_MINUTES - 1) < 1e-3).any():
+    if epoch is not None and np.isclose(abs(np.median(np.diff(times))) * DAY / 60, LOGGED_MINUTES, 1e-3).any():
         doubt = "could count days, as dates in a spreadsheet do, or seconds. Name it Date, or Time [s], or give `rate`"
         return Counting(None, doubt=doubt)
-    beats = step < SLOWEST_BEAT and not steady and (times % 1).any()
-    return Counting(1.0 if step < FINE_STEP or beats else None)
+    return Counting(1.0 if step < FINE_STEP or (step < SLOWEST_BEAT and (times % 1).any() and not steady()) else None)
 
 
 def unit_beside(times: Array, seconds: Array) -> float | None:
