@@ -13,6 +13,7 @@ from .collection.skeletons import joint_distances as joint_distances
 from .comparison.api import compare as compare
 from .comparison.result import Comparison as Comparison
 from .core.errors import WarpwiseError as WarpwiseError
+from .core.events import Events as Events
 from .core.recording import Recording as Recording
 from .core.series import wide as wide
 from .core.timemap import TimeMap as TimeMap
@@ -22,6 +23,7 @@ from .elastic.matrix import dtw_of_costs as dtw_of_costs
 from .elastic.soft import SoftAlignment as SoftAlignment
 from .elastic.soft import soft_align as soft_align
 from .io.collection import read_collection as read_collection
+from .io.events import read_events as read_events
 from .io.info import info as info
 from .io.reader import read as read
 from .published.ctw import ctw as ctw

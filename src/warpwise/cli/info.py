@@ -38,8 +38,10 @@ def info(
 
 def _timing(stream: Summary) -> str:
     rows = f"{stream['rows']:,} rows"
+    began = f", from {stream['began']}" * bool(stream["began"])
+    if stream.get("list"):
+        return f"A list of {stream['rows']:,} events, lasting {round(stream['seconds'], 6):,.10g} s{began}"
     if stream["rate"]:
-        began = f", from {stream['began']}" * bool(stream["began"])
         return f"{rows} at {stream['rate']:.6g} Hz, lasting {round(stream['seconds'], 6):,.10g} s{began}"
     if stream["clock"]:
         return "{}, with {} from {:.10g} to {:.10g}".format(rows, stream["clock"], *stream["span"])

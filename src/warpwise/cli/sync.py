@@ -27,7 +27,7 @@ Each = list[str] | None
 
 
 def sync(
-    files: Annotated[list[str], typer.Argument(help="Recordings of one session. The first one's clock is kept.")],
+    files: Annotated[list[str], typer.Argument(help="Recordings or lists of events. The first one's clock is kept.")],
     columns: Annotated[Each, typer.Option(help="One file's channels. Repeatable.", metavar="FILE=A,B")] = None,
     file_rate: Annotated[
         Each, typer.Option(help="The rate of a file without times. Repeatable.", metavar="FILE=HZ")
@@ -60,7 +60,8 @@ def sync(
     from warpwise.core.writing import PICTURES, check_outputs, write_all
     from warpwise.io.export import TABLES, table_writer
     from warpwise.io.files import split_source
-    from warpwise.io.reader import Asked, read_session
+    from warpwise.io.reader import Asked
+    from warpwise.io.session import read_session
     from warpwise.timing.results.sync_words import described
     from warpwise.timing.sync import names_of
 

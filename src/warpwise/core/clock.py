@@ -253,20 +253,25 @@ def clock_of_times(time: ArrayLike, length: int) -> Clock:
     """A clock from a user's seconds, durations or dates."""
     if np.shape(time) != (length,):
         raise WarpwiseError(f"time has shape {np.shape(time)}, but needs one time for each of the {length} rows.")
-    first = np.asarray(time)[0]
-    if isinstance(first, numbers.Real) and not isinstance(first, np.timedelta64):
-        seconds = as_numbers(time, "time")
-        clock = Clock(seconds, 1.0, name="seconds")
-        if unix_unit(seconds) == 1:
-            clock.in_utc().began = float(seconds[0])
-    else:
-        clock = _clock_of_stamps(time)
-    if not np.isfinite(clock.times).all():
-        raise WarpwiseError(f"time is missing at row {np.isfinite(clock.times).argmin()}. Leave that row out.")
+    clock = clock_of_moments(time)
     if (back := np.diff(clock.times) < 0).any():
         raise WarpwiseError(f"time steps back at row {back.argmax() + 1}. Sort the rows.")
     if length > 1 and clock.times[-1] == clock.times[0]:
         raise WarpwiseError("time never moves. Give the rate instead.")
+    return clock
+
+
+def clock_of_moments(time: ArrayLike) -> Clock:
+    """The same, in any order."""
+    first = np.asarray(time)[0]
+    if isinstance(first, numbers.Real) and not isinstance(first, np.timedelta64):
+        clock = Clock(as_numbers(time, "time"), 1.0, name="seconds")
+        if unix_unit(clock.times) == 1:
+            clock.in_utc().began = clock.earliest
+    else:
+        clock = _clock_of_stamps(time)
+    if not np.isfinite(clock.times).all():
+        raise WarpwiseError(f"time is missing at row {np.isfinite(clock.times).argmin()}. Leave that row out.")
     return clock
 
 
@@ -282,7 +287,8 @@ def _clock_of_stamps(time: ArrayLike) -> Clock:
         raise WarpwiseError(f"time must be seconds, durations or dates, not {stamps[0]!r}. Try pandas.to_datetime.")
     first, stamps = pd.Timestamp(stamps[0]), pd.to_datetime(stamps, utc=True)
     seconds = (stamps - stamps[0]).total_seconds().to_numpy()
-    clock = Clock(seconds, 1.0, name="seconds", kind="dates", began=None if stamps.hasnans else stamps[0].timestamp())
+    clock = Clock(seconds, 1.0, name="seconds", kind="dates")
+    clock.began = None if stamps.hasnans else stamps[0].timestamp() + clock.earliest
     clock.utc_offset = utc_offset_of(first)
     return clock
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from warpwise.core.clock import Clock
 from warpwise.core.errors import WarpwiseError
+from warpwise.core.events import Events
 from warpwise.core.names import bare_name, unit_in, with_unit
 from warpwise.core.recording import Recording, clock_of_index, names_of
 from warpwise.core.series import Gapped, checked, is_plain, is_wide
@@ -22,6 +23,8 @@ def as_recording(
     Only with `gaps` may it have NaN. A pandas object keeps its time index. With `spaced` that also sets the spacing of
     its rows. Otherwise they stand as they are, as they do for other libraries' distances.
     """
+    if isinstance(series, Events):
+        raise WarpwiseError(f"{series.title or name} is a list of events, which only sync takes.")
     if isinstance(series, Recording):
         recording = series
     elif isinstance(series, Gapped) and series.missing is not None and (gaps or np.isnan(series).any()):

@@ -6,13 +6,15 @@ from pathlib import Path
 import numpy as np
 
 from warpwise.core.clock import Clock
+from warpwise.core.events import Events
 from warpwise.core.types import File, Json
 from warpwise.io.choosing import Name, Names
+from warpwise.io.events import events_of, is_list
 from warpwise.io.files import split_source
 from warpwise.io.formats import ucr
 from warpwise.io.reader import Asked, columns_of, recording_of
 from warpwise.io.roles import roles_of
-from warpwise.io.table import Contents
+from warpwise.io.table import Contents, Table
 
 
 def info(
@@ -32,6 +34,7 @@ def info(
         What ``warpwise info --json`` prints: ``format``, ``streams``, ``events``, and the ``others`` that could follow
         a colon. For a file of many series, ``series`` counts them, and the streams are the first one's. A stream's
         ``began`` is its start in ISO's spelling: a date and time, with its zone if it has one; a time of day; or None.
+        A list of events has ``list``.
 
     Raises
     ------
@@ -49,6 +52,8 @@ def info(
             "classes": classes,
         }
     contents = asked.contents(file)
+    if is_list(contents, path, asked):
+        return _summary(path, contents, [_listed(events_of(contents, path, asked), contents.streams[0])])
     if not contents.members:
         return _summary(path, contents, _streams(contents, path, asked))
     lengths = [len(member.streams[0]) for member in contents.members]
@@ -83,6 +88,15 @@ def _streams(contents: Contents, file: Path, asked: Asked) -> list[Json]:
         ]
         found.append(stream)
     return found
+
+
+def _listed(events: Events, table: Table) -> Json:
+    columns = [
+        {"number": k, "name": own.name, "unit": own.unit, "part": "clock" if own.name == events.clock.name else "label"}
+        for k, own in enumerate(table.columns)
+    ]
+    timing = _timing(events.clock) | {"rate": None, "seconds": events.duration, "list": True}
+    return {"name": table.name, "rows": len(events), **timing, "gaps": [], "notes": events.notes, "columns": columns}
 
 
 def _timing(clock: Clock | None) -> Json:

@@ -113,7 +113,9 @@ def recording_of(contents: Contents, file: Path, asked: Asked) -> Recording:
     streams = [roles_of(table, choice, title) for table in tables]
     channels = list(choice.channels) or [column for own in streams for column in own.having("channel")]
     if not channels:
-        raise WarpwiseError(f"{title} has no channels: each of its columns is a clock or a label.")
+        raise WarpwiseError(
+            f"{title} has no channels: each of its columns is a clock or a label. Only sync takes a list of events."
+        )
     for own in streams:
         require_one_source(own, wanted, title)
     roles = streams[0]
@@ -173,19 +175,6 @@ def read_pair(files: tuple[File, File], asked: tuple[Asked, Asked]) -> tuple[Rec
         options = [own._replace(rate=None) if has and not all(timed) else own for own, has in zip(options, timed)]
     x, y = (recording_of(*own) for own in zip(both, paths, options))
     return x, y
-
-
-def read_session(files: Sequence[File], asked: Sequence[Asked]) -> list[Recording]:
-    """Devices that are to be put on one clock, which mends a clock that was reset. Each label need be in only one."""
-    recordings, unknown = [], set(listed(asked[0].labels))
-    for file, own in zip(files, asked):
-        contents = own.contents(file)
-        labels = [name for name in listed(own.labels) if matching(name, columns_of(contents))]
-        recordings.append(recording_of(contents, split_source(file)[0], own._replace(labels=labels, resets=True)))
-        unknown -= set(labels)
-    if unknown:
-        raise WarpwiseError(f"None of the files has the column {unknown.pop()!r} that `labels` names.")
-    return recordings
 
 
 def _has_rate(contents: Contents, file: Path, asked: Asked) -> bool:

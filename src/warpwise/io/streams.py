@@ -13,13 +13,14 @@ from warpwise.core.clock import Clock, utc_offset_of
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.long_gaps import SKIPPED
 from warpwise.core.memory import require_memory
+from warpwise.core.names import folded
 from warpwise.core.types import Array
 from warpwise.io.choosing import matching
 from warpwise.io.clock import as_clock, stated
 from warpwise.io.files import named_part
 from warpwise.io.headings import heading_of
 from warpwise.io.roles import Roles
-from warpwise.io.table import Column, Contents, Events, Opening, Table
+from warpwise.io.table import Column, Contents, Marks, Opening, Table
 
 
 def by_clock(channels: Iterable[tuple[Column, Clock]]) -> list[Table]:
@@ -49,8 +50,27 @@ def starting_at(streams: list[Table], start: datetime | time | None) -> list[Tab
 
 
 def only_the_part(contents: Contents, opening: Opening) -> Contents:
-    """With only the stream that follows the file's colon, if one does."""
-    return contents._replace(streams=[_stream(contents, opening.part, opening.file)]) if opening.part else contents
+    """With only the stream or the marks that follow the file's colon, if any do."""
+    if not opening.part:
+        return contents
+    for marks in (own for own in contents.events if folded(own.name) == folded(opening.part).strip("/")):
+        clock = next((table.clock for table in contents.streams), None)
+        return contents._replace(streams=[table_of_marks(marks, clock)], events=())
+    return contents._replace(streams=[_stream(contents, opening.part, opening.file)])
+
+
+def table_of_marks(marks: Marks, beside: Clock | None) -> Table:
+    """One row for each, on the clock of a stream of the same file."""
+    times = np.asarray(marks.times, float)
+    columns = [Column(marks.name, np.array(marks.texts, object).astype(str).astype(object), part="label")]
+    if marks.durations is not None:
+        columns.append(Column("duration", np.asarray(marks.durations, float), "s", "label"))
+    clock = stated(times)
+    return Table(
+        columns,
+        clock.dated_as(beside, beside.earliest - clock.earliest) if beside and len(times) else clock,
+        marks.name,
+    )
 
 
 def _stream(contents: Contents, wanted: str, file: Path) -> Table:
@@ -63,7 +83,8 @@ def _stream(contents: Contents, wanted: str, file: Path) -> Table:
         if len(found) != 1 or not found[0][0].clock or wanted.isdecimal():
             raise
         table, columns = found[0]
-        return Table(columns, table.clock, table.name, notes=table.notes).stating([])
+        stream = Table(columns, table.clock, table.name, notes=table.notes)
+        return stream if all(column.part == "label" for column in columns) else stream.stating([])
 
 
 def by_own_clocks(table: Table, names: Sequence[str]) -> list[Table]:
@@ -98,7 +119,7 @@ def _own_length(times: Array) -> int:
     return length + bool(0 < length < len(times) and times[length - 1] < times[length])  # Times may rise to 0.
 
 
-def merged(streams: list[Roles], events: Sequence[Events], title: str) -> tuple[Table, dict[Column, Column]]:
+def merged(streams: list[Roles], events: Sequence[Marks], title: str) -> tuple[Table, dict[Column, Column]]:
     """All on the clock of the fastest, which goes on for as long as any other does, and what each column became."""
     untimed = [own.table.name for own in streams if not (own.clock and own.clock.step)]
     if untimed:
@@ -166,7 +187,7 @@ def _carried(column: Column, rows: Array, label: bool) -> Array:
     return np.where(outside, np.nan, sample_at(column.floats(), np.rint(inside) if label else inside))
 
 
-def _marked(events: Events, times: Array, step: float) -> Array:
+def _marked(events: Marks, times: Array, step: float) -> Array:
     """Each event at its nearest row, and for as long as it lasts."""
     marks, starts = np.full(len(times), "", object), np.asarray(events.times, float)
     stops = starts + (0 if events.durations is None else np.asarray(events.durations))

@@ -142,7 +142,7 @@ class Table:
         return self
 
 
-class Events(NamedTuple):
+class Marks(NamedTuple):
     """Marks at moments of their own, in the streams' seconds."""
 
     name: str
@@ -153,7 +153,7 @@ class Events(NamedTuple):
 
 class Contents(NamedTuple):
     streams: list[Table]  # that ran at the same time
-    events: Sequence[Events] = ()
+    events: Sequence[Marks] = ()
     members: Sequence["Contents"] = ()  # if the file is a collection
     others: Sequence[str] = ()  # the parts that could be named instead
     format: str = ""

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from warpwise.core.arrays import sample_at, standardised
+from warpwise.core.events import Events, misses, short_interval
 from warpwise.core.signals import time_scale
 from warpwise.plots.canvas import BLUE, GREY, INK, ORANGE, RED, legend_above, literal, shade_confirmed, title
 
@@ -21,6 +22,7 @@ DEVICES, CHANNELS = 8, 24  # the most that get a row each, and that are compared
 END = 0.25  # A close view lies within this share of the confirmed span from its end,
 WINDOWS = 40  # and is the liveliest of so many there.
 CLOSE_SCALES, CLOSE_SAMPLES = 40, (120, 1500)  # its length: in time scales, within these samples of the slower
+PEAKS_APART = 12  # widths of the peak that is drawn for an event, in a short interval
 BAND_ROOM = 2.5  # times the usual error band, to each side of an offset
 PLAINER = 0.85  # A rate of change is drawn only if it correlates better by this factor.
 
@@ -91,8 +93,8 @@ def _close_views(found: Synchronisation, k: int) -> dict[str, tuple[str, np.ndar
     overlap, confirmed, weakest = (
         found.time_maps[k](start + span) for span in (link.overlap, link.confirmed, link.weakest)
     )
-    slower, slower_map = max(_parts(found, k), key=lambda part: part[0].step or 1)
-    step, first, last = slower.step or 1, confirmed.min(), confirmed.max()
+    slower, slower_map = max(_parts(found, k), key=lambda part: _step(part[0]))
+    step, first, last = _step(slower), confirmed.min(), confirmed.max()
     scale = time_scale(_at(slower, slower_map, (first + last) / 2 + step * np.arange(CLOSE_SAMPLES[1])))
     length = min(np.clip(CLOSE_SCALES * scale, *CLOSE_SAMPLES) * step, END * np.ptp(overlap))
     room, elapsed = max(END * (last - first) - length, 0), np.arange(0, length, step / 2)
@@ -105,6 +107,10 @@ def _close_views(found: Synchronisation, k: int) -> dict[str, tuple[str, np.ndar
         name: (heading, np.linspace(low, high, WINDOWS).clip(overlap[0], overlap[1] - length)[:, None] + elapsed)
         for name, (heading, low, high) in starts.items()
     }
+
+
+def _step(recording: Recording) -> float:
+    return short_interval(recording.elapsed) / PEAKS_APART if isinstance(recording, Events) else recording.step or 1
 
 
 def _draw_close_view(axes: Axes, found: Synchronisation, k: int, windows: np.ndarray) -> None:
@@ -142,6 +148,9 @@ def _label(found: Synchronisation, k: int, column: int, channels: int) -> str:
 
 
 def _at(recording: Recording, time_map: TimeMap, times: np.ndarray) -> np.ndarray:
-    """At times on the first clock."""
+    """At times on the first clock. A list has a narrow peak at each event."""
+    if isinstance(recording, Events):
+        own = np.interp(times, time_map.target, time_map.source) - recording.start
+        return np.exp(-np.square(misses(recording.elapsed, own) / _step(recording)))[..., None]
     places = (np.interp(times, time_map.target, time_map.source) - recording.start) / (recording.step or 1)
     return np.nan_to_num(sample_at(np.asarray(recording.values)[:, :CHANNELS], places))

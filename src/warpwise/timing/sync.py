@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from warpwise.core.errors import WarpwiseError
+from warpwise.core.events import Events
 from warpwise.core.inputs import as_recording, members
 from warpwise.core.memory import require_memory, within_memory
 from warpwise.core.parallel import Runner, serial_blas
@@ -37,7 +38,7 @@ def sync(
 
     Parameters
     ----------
-    recordings : list or dict of Recording
+    recordings : list or dict of Recording or Events
         Two or more, from any sensors, each with a rate or times. A pandas object with a time index will do.
     max_offset : float, optional
         The most seconds by which a recording may lie off where it is expected: at its anchors, or else where the
@@ -76,13 +77,22 @@ def sync(
     require_memory(WORKING_BYTES * sum(recording.given.size for recording in timed), "Synchronising", LESS_MEMORY)
     with serial_blas(), Runner(workers) as runner, progress("Synchronising", 1) as advance:
         nodes = [
-            Node(recording, Prepared.of(recording.values, recording.missing, runner), pinned.get(k, np.empty((0, 2))))
+            Node(recording, _prepared(recording, runner), pinned.get(k, np.empty((0, 2))))
             for k, recording in enumerate(timed)
         ]
         return Synchronisation(timed, names, Network(nodes, max_offset).placed(advance))
 
 
+def _prepared(recording: Recording, runner: Runner) -> Prepared:
+    """A list has no channels. It is drawn afresh for each partner, at a step that suits the two."""
+    if isinstance(recording, Events):
+        return Prepared(recording.given, recording.missing, runner)
+    return Prepared.of(recording.values, recording.missing, runner)
+
+
 def _timed(item: SeriesLike, title: str) -> Recording:
+    if isinstance(item, Events):
+        return item
     recording = as_recording(item, title, spaced=True, gaps=True)
     if not recording.step:
         raise WarpwiseError(f"{title} has no clock in seconds, and sync needs each one's rate. Give it with `rate`.")

@@ -15,7 +15,7 @@ from warpwise.core.types import Array
 from warpwise.io.clock import steady
 from warpwise.io.files import require_room
 from warpwise.io.formats.vicon import without_subject
-from warpwise.io.table import Column, Contents, Events, Opening, Table
+from warpwise.io.table import Column, Contents, Marks, Opening, Table
 
 KEY, BLOCK = 0x50, 512  # the second byte of every C3D file, and the size of its header
 LONGEST_COUNT = 32767  # frames, beyond which programs differ in how they count
@@ -125,7 +125,7 @@ def _analogs(store: _Store, words: Array) -> list[Column]:
     return [Column(label, values, unit, "channel") for values, label, unit in zip(analogs.T, labels, units)]
 
 
-def _events(store: _Store) -> list[Events]:
+def _events(store: _Store) -> list[Marks]:
     """Older files keep them in the header."""
     marks: list[Any] = [
         (time, label.strip(" \0")) for time, label in zip(store.header.event_timings, store.header.event_labels)
@@ -134,4 +134,4 @@ def _events(store: _Store) -> list[Events]:
         contexts = [*store.texts("EVENT:CONTEXTS"), *[""] * len(labels)]
         seconds = np.reshape(times.float32_array, (-1, 2)) @ [60, 1]
         marks = [(time, f"{context} {label}".strip()) for time, context, label in zip(seconds, contexts, labels)]
-    return [Events("event", *zip(*marks))] if marks else []
+    return [Marks("event", *zip(*marks))] if marks else []

@@ -12,8 +12,8 @@ from warpwise.core.errors import WarpwiseError
 from warpwise.io.clock import steady
 from warpwise.io.files import ENCODINGS, require_room
 from warpwise.io.headings import heading_of
-from warpwise.io.streams import by_clock, starting_at
-from warpwise.io.table import Column, Contents, Events, Opening
+from warpwise.io.streams import by_clock, starting_at, table_of_marks
+from warpwise.io.table import Column, Contents, Marks, Opening
 
 BDF_MARK = b"\xffBIOSEMI"
 
@@ -33,9 +33,9 @@ def read(opening: Opening) -> Contents:
         column = Column(signal.label, values, signal.physical_dimension, part)  # type: ignore[arg-type]
         channels += [(column, steady(len(values), signal.sampling_frequency))] * bool(len(values))
     marks = store.annotations
+    events = Marks("annotation", [m.onset for m in marks], [m.text for m in marks], [m.duration or 0 for m in marks])
     if marks and not channels:
-        raise WarpwiseError(f"{file} holds only annotations, and no signal.")
-    events = Events("annotation", [m.onset for m in marks], [m.text for m in marks], [m.duration or 0 for m in marks])
+        return Contents(starting_at([table_of_marks(events, None)], _start(store)))
     return Contents(starting_at(by_clock(channels), _start(store)), [events] if marks else [])
 
 

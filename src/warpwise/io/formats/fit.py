@@ -10,7 +10,7 @@ import pandas as pd
 
 from warpwise.io.formats.messages import stream_of
 from warpwise.io.streams import starting_at
-from warpwise.io.table import Contents, Events, Opening
+from warpwise.io.table import Contents, Marks, Opening
 
 SEMICIRCLE = 180 / 2**31  # degrees
 
@@ -29,7 +29,7 @@ def read(opening: Opening) -> Contents:
     seconds, starts = (np.array([(stamp - stamps[0]).total_seconds() for stamp in own]) for own in (stamps, laps))
     fields = pd.DataFrame(records).groupby(seconds, sort=False).first()  # One moment may take several records.
     streams = stream_of("record", fields.index.to_numpy(), dict(fields.items()), units)
-    events = Events("lap", starts, [f"lap {k}" for k in range(1, len(laps) + 1)])
+    events = Marks("lap", starts, [f"lap {k}" for k in range(1, len(laps) + 1)])
     return Contents(starting_at(streams, stamps[0]), [events] if laps else [])
 
 

@@ -14,7 +14,7 @@ from warpwise.io.clock import stated, steady
 from warpwise.io.headings import heading_of
 from warpwise.io.sheet import Sheet
 from warpwise.io.streams import by_clock
-from warpwise.io.table import Column, Contents, Events, Opening, Table
+from warpwise.io.table import Column, Contents, Marks, Opening, Table
 from warpwise.io.time_units import EPOCHS
 
 VARIABLES = frozenset({"data", "datastart", "dataend", "samplerate", "titles"})
@@ -96,13 +96,13 @@ def of_variables(stored: dict[str, Any], opening: Opening) -> Contents:
     return Contents(_joined(blocks, opening), _comments(stored, began))
 
 
-def _comments(stored: dict[str, Any], began: Array) -> list[Events]:
+def _comments(stored: dict[str, Any], began: Array) -> list[Marks]:
     """Each row of `com` gives a channel, a block, a tick, a kind and a text."""
     if not np.size(stored.get("com", [])):
         return []
     _, blocks, ticks, _, texts = np.reshape(stored["com"], (-1, 5)).astype(int).T
     times = np.nan_to_num(began - began[0])[blocks - 1] + ticks / np.atleast_1d(stored["tickrate"])[blocks - 1]
-    return [Events("Comment", times, np.char.strip(np.atleast_1d(stored["comtext"]))[texts - 1])]
+    return [Marks("Comment", times, np.char.strip(np.atleast_1d(stored["comtext"]))[texts - 1])]
 
 
 def _joined(blocks: list[Block], opening: Opening) -> list[Table]:

@@ -10,7 +10,7 @@ from warpwise.io import cells
 from warpwise.io.clock import by_counter, steady
 from warpwise.io.dates import unix_time
 from warpwise.io.sheet import Row, Sheet
-from warpwise.io.table import Column, Contents, Events, Part
+from warpwise.io.table import Column, Contents, Marks, Part
 
 OPENING = r'"?NO_OF_(FRAMES|SAMPLES)\b'
 LONGEST_HEADER = 500  # lines, since each event has one
@@ -50,7 +50,7 @@ def read(sheet: Sheet) -> Contents:
     table.clock = (
         by_counter(table.columns[0], rate, began, start) if counted else steady(len(table), rate, start, began)
     )
-    marks = Events("event", [sheet.signed(own[2]) for own in events], [own[0] for own in events])
+    marks = Marks("event", [sheet.signed(own[2]) for own in events], [own[0] for own in events])
     return Contents([table], [marks] if events else [])
 
 

@@ -13,7 +13,7 @@ from rosbags.typesys import Stores, get_typestore
 
 from warpwise.io.formats.messages import stream_of
 from warpwise.io.streams import starting_at
-from warpwise.io.table import Contents, Events, Opening
+from warpwise.io.table import Contents, Marks, Opening
 
 LONGEST_ARRAY = 64  # A longer one is a scan or a picture.
 BULKY = ("Image", "CompressedImage", "PointCloud", "PointCloud2", "OccupancyGrid", "CameraInfo", "TFMessage", "Log")
@@ -34,7 +34,7 @@ def read(opening: Opening) -> Contents:
     for topic, messages in sorted(topics.items()):
         seconds = (_stamps(messages) - origin * 10**9) / 1e9
         if isinstance(getattr(messages[0][1], "data", None), str):
-            events.append(Events(topic, seconds, [message.data for _, message in messages]))
+            events.append(Marks(topic, seconds, [message.data for _, message in messages]))
         else:
             table = pd.DataFrame([dict(_numbers(message, "")) for _, message in messages])
             units = {name: UNITS.get(name.partition(".")[0], "") for name in table}

@@ -7,7 +7,7 @@ import pyulog
 
 from warpwise.io.files import require_room
 from warpwise.io.formats.messages import stream_of
-from warpwise.io.table import Contents, Events, Opening
+from warpwise.io.table import Contents, Marks, Opening
 
 
 def read(opening: Opening) -> Contents:
@@ -24,5 +24,5 @@ def read(opening: Opening) -> Contents:
         table.notes += ["is damaged in places, which were skipped"] * log.file_corruption
         table.notes += [f"its logger dropped messages {len(log.dropouts):,} time(s)"] * bool(log.dropouts)
     said = log.logged_messages
-    events = Events("message", [own.timestamp / 1e6 for own in said], [own.message for own in said])
+    events = Marks("message", [own.timestamp / 1e6 for own in said], [own.message for own in said])
     return Contents(streams, [events] if said else [])

@@ -7,7 +7,7 @@ import numpy as np
 from warpwise.core.errors import WarpwiseError
 from warpwise.io.clock import stated
 from warpwise.io.sheet import Row, Sheet, under_groups
-from warpwise.io.table import Contents, Events, Table
+from warpwise.io.table import Contents, Marks, Table
 
 _TITLES = r"Devices|Trajectories|Model Outputs|Joints|Segments|Objects|Events|Gait Cycle Parameters"
 _TITLE = rf'"?(?:{_TITLES})"?[,;\t ]*$'
@@ -55,7 +55,7 @@ def without_subject(names: Row) -> Row:
     return [name.partition(":")[2] or name for name in names] if len(subjects) == 1 else names
 
 
-def _events(section: Sheet) -> Events:
+def _events(section: Sheet) -> Marks:
     """Rows of subject, context, name and time, below the rate and a header."""
     rows = [row for _, row in section.rows(3) if len(row) > 3]
-    return Events("event", [section.signed(row[3]) for row in rows], [f"{row[1]} {row[2]}".strip() for row in rows])
+    return Marks("event", [section.signed(row[3]) for row in rows], [f"{row[1]} {row[2]}".strip() for row in rows])

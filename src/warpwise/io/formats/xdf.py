@@ -9,7 +9,7 @@ import pyxdf
 from warpwise.io.clock import stated
 from warpwise.io.dejitter import dejittered
 from warpwise.io.files import require_room
-from warpwise.io.table import Column, Contents, Events, Opening, Table
+from warpwise.io.table import Column, Contents, Marks, Opening, Table
 
 _MARKS = r"marker|event|trigger|stim"
 
@@ -22,7 +22,7 @@ def read(opening: Opening) -> Contents:
         name, rate = _text(info, "name"), float(_text(info, "nominal_srate") or 0)
         marks = re.search(_MARKS, _text(info, "type"), re.I)
         if _text(info, "channel_format") == "string" or (marks and not rate):
-            events += [Events(name, times, [" ".join(map(str, sample)) for sample in samples])] * bool(len(times))
+            events += [Marks(name, times, [" ".join(map(str, sample)) for sample in samples])] * bool(len(times))
         elif len(times) > 1:
             name += f" {len(tables) + 1}" * any(table.name == name for table in tables)
             described = _first(_first(info, "desc"), "channels").get("channel", [])

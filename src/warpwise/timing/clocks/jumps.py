@@ -28,6 +28,12 @@ class Cut(NamedTuple):
         return Cut(step * self.at, step * self.earliest, step * self.latest, self.single)
 
 
+def between(cuts: list[Cut], times: Array) -> list[Cut]:
+    """Those that have a measurement to each side before the next."""
+    places = np.searchsorted(times, [cut.at for cut in cuts]).tolist()
+    return [cut for k, cut in enumerate(cuts) if 0 < places[k] < len(times) and places[k] not in places[:k]]
+
+
 def cut_between(proposal: Proposal, before: Array, after: Array, lags: Array) -> Cut:
     """In samples, as the two stretches are. Where x lost some, the cut is the first of y's that have no partner."""
     block = proposal.judgement.block

@@ -10,6 +10,7 @@ from warpwise.core.timemap import TimeMap
 from warpwise.core.types import Array
 from warpwise.timing.clocks.curve import KNOTS, Curve
 from warpwise.timing.clocks.follow import Proposal
+from warpwise.timing.clocks.matching import Counts
 from warpwise.timing.clocks.pair import CRYSTAL, Hint, Pair
 from warpwise.timing.clocks.seed import best_seeds
 from warpwise.timing.clocks.track import Track, least_jump, track_from
@@ -49,6 +50,7 @@ class Link(NamedTuple):
     close: bool  # whether the bodies of the signals are linearly related
     wobble: float  # by which neighbouring measurements leave the curve together
     event: float | None = None  # the time of y of the one event that it rests on
+    counts: Counts | None = None  # if both are lists
 
     @property
     def support(self) -> float:
@@ -98,7 +100,8 @@ def _link_from(pair: Pair, seeds: list[Proposal], hint: Hint, far: float) -> Lin
     off_the_dates = float(curve(np.array(event)) - hint.stated(event)) if event is not None and hint.stated else None
     drift, wander = _drift(curve)
     # A drift that no crystal has may be made of jumps: some too small to place, or any where nothing is confirmed.
-    excess = max(abs(drift) - CRYSTAL, 0) * curve.span / 2
+    # Events that were paired one by one leave no room for those.
+    excess = 0.0 if track.counts else max(abs(drift) - CRYSTAL, 0) * curve.span / 2
     unconfirmed = 1 - np.diff(track.stretches).sum() / np.ptp(track.stretches)
     unplaced = max(min(least_jump(pair, curve.measured), excess), excess * unconfirmed)
     slack, middle = math.hypot(curve.measured.slack, unplaced, track.misfit), np.array([curve.middle])
@@ -118,6 +121,7 @@ def _link_from(pair: Pair, seeds: list[Proposal], hint: Hint, far: float) -> Lin
         close=track.close,
         wobble=curve.wobble,
         event=event,
+        counts=track.counts,
     )
 
 

@@ -55,6 +55,7 @@ class Pair(NamedTuple):
     y: Prepared
     x_step: float  # seconds between samples
     y_step: float
+    events: tuple[Array, Array] | None = None  # the seconds of each one's, if both were drawn from lists
 
     @property
     def durations(self) -> tuple[float, float]:

@@ -22,6 +22,7 @@ FINEST_STEP, SURELY = 1e-3, 30_000
 SWEPT_LENGTH = 1500  # samples of the shorter, at the level where other rates are tried
 CANDIDATES = 2  # of each scan
 MIN_HEIGHT = 3.0
+AMPLE = 10 * BEYOND_DOUBT  # for two lists, whose slow changes of rate agree long before their drift shows
 
 
 def best_seeds(pair: Pair, hint: Hint) -> list[Proposal]:
@@ -35,7 +36,7 @@ def best_seeds(pair: Pair, hint: Hint) -> list[Proposal]:
         found = _contenders(found + fresh)
         if hint.within is not None:
             levels.append(fresh)
-        if found and evidence_of(found[0]) > BEYOND_DOUBT:
+        if found and evidence_of(found[0]) > (AMPLE if pair.events else BEYOND_DOUBT):
             break
         stop_if_abandoned()
     if hint.within is not None:

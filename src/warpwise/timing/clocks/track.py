@@ -7,9 +7,11 @@ import numpy as np
 
 from warpwise.core.progress import stop_if_abandoned
 from warpwise.core.types import Array
+from warpwise.timing.clocks.coincidences import locked
 from warpwise.timing.clocks.curve import STEADIEST, Curve, Measured, with_the_jumps_it_needs
 from warpwise.timing.clocks.follow import Proposal, evidence_of
-from warpwise.timing.clocks.jumps import Cut, at_its_seam, cut_between
+from warpwise.timing.clocks.jumps import Cut, at_its_seam, between, cut_between
+from warpwise.timing.clocks.matching import Counts, counted, matched
 from warpwise.timing.clocks.measure import MOST_BLOCKS, Blocks, Measurer
 from warpwise.timing.clocks.pair import Hint, Level, Pair
 from warpwise.timing.clocks.seed import LONGEST
@@ -34,6 +36,7 @@ class Track(NamedTuple):
     close: bool = False  # whether the bodies of the signals are linearly related
     correlation: float = 0.0  # held out: the largest at any level that was followed
     spans: tuple[Array, ...] = ()  # of y, that were confirmed at that step and at each finer one
+    counts: Counts | None = None  # if both are lists
 
     @property
     def misfit(self) -> float:
@@ -57,8 +60,26 @@ def track_from(pair: Pair, seed: Proposal, hint: Hint) -> Track:
             track = track._replace(spans=(*track.spans, span))
             break
         track, steps = _track_of(pair, finer, hint, track.correlation), steps[1:]
+    if pair.events and track.judgement.reliable and (paired := _by_events(pair.events, track)):
+        return paired
     track = _measured_finer(pair, track, steps)
     return track._replace(curve=with_the_jumps_it_needs(track.curve, least_jump(pair, track.curve.measured)))
+
+
+def _by_events(events: tuple[Array, Array], track: Track) -> Track | None:
+    """Events give their times more finely than any drawing of them, if they coincide."""
+    if (lock := locked(*events, track.curve, track.stretches, track.step)) is None:
+        return None
+    curve, gate = matched(*events, lock.curve, lock.gate, lock.stretches)
+    places = lock.stretches / track.step
+    return track._replace(
+        judgement=track.judgement._replace(stretches=places, core=places[[0, -1], [0, 1]]),
+        stretches=lock.stretches,
+        path=curve.measured,
+        curve=curve,
+        spans=(lock.stretches[[0, -1], [0, 1]],),
+        counts=counted(*events, curve, max(gate, lock.gate)),
+    )
 
 
 def _measured_finer(pair: Pair, track: Track, steps: list[float]) -> Track:
@@ -100,7 +121,7 @@ def _track_of(pair: Pair, proposal: Proposal, hint: Hint, correlation: float = 0
     times = times[_outside(times, cuts)]
     offsets = proposal.level.base(times + step * proposal.lags_at(times / step)) - times
     path = Measured(times, offsets, np.full(len(times), step**2 / 4), step / 2)
-    curve = with_the_jumps_it_needs(Curve(path, _between(cuts, times), hint), step)
+    curve = with_the_jumps_it_needs(Curve(path, between(cuts, times), hint), step)
     track = Track(step, proposal.judgement, step * stretches, proposal.agreement(), path, curve)
     track = track._replace(correlation=max(correlation, proposal.judgement.strength))
     return _refined(track, _measurer(pair, track, step), track.stretches)
@@ -113,12 +134,6 @@ def _outside(times: Array, cuts: list[Cut]) -> Array:
     return ~inside if not inside.all() else inside
 
 
-def _between(cuts: list[Cut], times: Array) -> list[Cut]:
-    """Those that have a measurement to each side before the next."""
-    places = np.searchsorted(times, [cut.at for cut in cuts]).tolist()
-    return [cut for k, cut in enumerate(cuts) if 0 < places[k] < len(times) and places[k] not in places[:k]]
-
-
 def _measurer(pair: Pair, track: Track, step: float) -> Measurer:
     stretches = _measurable(pair, track.stretches, track.curve, step)
     most = MOST_MEASURED if track.curve.fit.wander != STEADIEST else MOST_MEASURED // 8
@@ -127,7 +142,7 @@ def _measurer(pair: Pair, track: Track, step: float) -> Measurer:
 
 def _refined(track: Track, measurer: Measurer, confirmed: Array) -> Track:
     measured, close = measurer.measured()
-    curve = Curve(measured, _between(track.curve.cuts, measured.times), track.curve.hint)
+    curve = Curve(measured, between(track.curve.cuts, measured.times), track.curve.hint)
     spans = (*track.spans, confirmed[[0, -1], [0, 1]])
     return track._replace(
         curve=with_the_jumps_it_needs(curve, measurer.blocks.step), close=close or track.close, spans=spans
@@ -136,7 +151,7 @@ def _refined(track: Track, measurer: Measurer, confirmed: Array) -> Track:
 
 def least_jump(pair: Pair, measured: Measured) -> float:
     """A smaller step may be the signals' own delay, which changes too."""
-    return max(LEAST_JUMP * pair.steps[-1], JUMP_SLACKS * measured.slack)
+    return max(0 if pair.events else LEAST_JUMP * pair.steps[-1], JUMP_SLACKS * measured.slack)
 
 
 def _measurable(pair: Pair, stretches: Array, curve: Curve, step: float) -> Array:

@@ -1,11 +1,12 @@
 """Linking devices in pairs, outwards from the first. All times are seconds from a device's own first sample."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from warpwise.core.events import Events
 from warpwise.core.recording import Recording
 from warpwise.core.timemap import TimeMap
 from warpwise.core.types import Array
@@ -13,6 +14,7 @@ from warpwise.features.prepared import Prepared
 from warpwise.timing.clocks.brief import refined_within
 from warpwise.timing.clocks.curve import DRIFTS
 from warpwise.timing.clocks.link import Jump, Link, link
+from warpwise.timing.clocks.lists import pairs_of
 from warpwise.timing.clocks.pair import Hint, Pair, dated_line
 from warpwise.timing.clocks.scan import Line
 from warpwise.timing.results.loops import Edge, reconciled
@@ -31,14 +33,21 @@ class Node(NamedTuple):
     anchors: Array  # (time on the first, its own)
 
     @property
+    def is_list(self) -> bool:
+        return isinstance(self.recording, Events)
+
+    @property
     def step(self) -> float:
-        return self.recording.step or 1.0
+        """Between samples. A list has none."""
+        return 0.0 if self.is_list else self.recording.step or 1.0
 
     @property
     def duration(self) -> float:
         return self.recording.duration
 
     def has_gap_at(self, time: float) -> bool:
+        if self.is_list:  # Nothing shows where it was not running.
+            return False
         return bool(self.prepared.missing[int(np.clip(time / self.step, 0, len(self.prepared) - 1))].all())
 
 
@@ -78,7 +87,7 @@ class Network:
     def __init__(self, nodes: list[Node], max_offset: float | None) -> None:
         self.nodes, self.max_offset = nodes, max_offset
         reach = max((np.abs(node.anchors).max(initial=0) for node in nodes), default=0)
-        self.far = sum(node.duration for node in nodes) + reach
+        self.far = max(sum(node.duration for node in nodes) + reach, 1.0)
         ends = np.array([-4 * self.far, 5 * self.far])
         self.placements = {0: Placement("first", TimeMap(ends, ends), drift=0.0, drift_std=0.0)}
         self.guesses: dict[int, Placement] = {}
@@ -106,7 +115,7 @@ class Network:
         if known and (sum(edge.b == b for edge in self.edges) >= MOST_LINKS or not self._overlap(a, b)):
             return False
         hint = self._hint(a, b)
-        if not (found := link(self._pair(a, b), hint, self.far)):
+        if not (found := self._link(a, b, hint)):
             return False
         if not found.keeps(hint):
             if found.event is None and hint.stated:
@@ -140,9 +149,15 @@ class Network:
                 learned = True
         return learned
 
-    def _pair(self, a: int, b: int) -> Pair:
-        x, y = self.nodes[a], self.nodes[b]
-        return Pair(x.prepared, y.prepared, x.step, y.step)
+    def _pairs(self, a: int, b: int) -> Iterator[Pair]:
+        return pairs_of(*((self.nodes[k].recording, self.nodes[k].prepared) for k in (a, b)))
+
+    def _link(self, a: int, b: int, hint: Hint) -> Link | None:
+        """Every event of a list looks like any other, so no one of them makes a guess."""
+        links = (link(pair, hint, self.far) for pair in self._pairs(a, b))
+        if not (self.nodes[a].is_list or self.nodes[b].is_list):
+            return next(links)
+        return next((found for found in links if found and found.event is None), None)
 
     def _is_pinned(self, k: int) -> bool:
         return bool(len(self.nodes[k].anchors)) and self.max_offset is None
@@ -202,7 +217,8 @@ class Network:
         """Between two anchors the drift is theirs, and beyond them it is a crystal's, unknown."""
         node = self.nodes[k]
         on_first, times = node.anchors.T
-        refined = refined_within(self._pair(0, k), self._hint(0, k)) if self.max_offset else None
+        pair = next(self._pairs(0, k), None) if self.max_offset else None
+        refined = pair and refined_within(pair, self._hint(0, k))
         on_first = on_first + (refined[0] if refined else 0)
         drift = float(np.ptp(on_first) / np.ptp(times) - 1) if len(times) > 1 else None
         source, beyond = np.r_[times[0] - self.far, times, times[-1] + self.far], self.far * (1 + (drift or 0))

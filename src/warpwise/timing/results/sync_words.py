@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from warpwise.core.events import Events
+from warpwise.core.types import Array
+from warpwise.features.events import is_periodic
 from warpwise.timing.results.words import LISTED, dates_warning, decimals_for, spans_in_words
 
 if TYPE_CHECKING:
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
 
 # From a recording's number, a time on the first clock, and the same time on that recording's.
 AnchorSpelling = Callable[[int, float, float], str]
+FEW_EVENTS = 20
 SHOWN_WANDER = 2.0  # standard deviations of the offset
 _UNRELIABLE = {
     "nothing": "NOT PLACED: no relation to the others was found that a recording of another session would not fit as "
@@ -41,7 +45,20 @@ def _not_placed(found: Synchronisation, k: int, spelt: AnchorSpelling) -> list[s
     if placement.overruled is not None:
         off = placement.overruled
         return [f"NOT PLACED: the signals put it {off:+,.3f} s from where it was expected, beyond `max_offset`."]
+    lists = [own for own in (k, 0) if isinstance(found.recordings[own], Events)]
+    for own in lists if placement.how != "contradicted" else ():
+        if cause := _cause(found.recordings[own].times):
+            return [f"NOT PLACED: {found.names[own] if own != k else 'it'} {cause}."]
     return [_UNRELIABLE[placement.how]]
+
+
+def _cause(times: Array) -> str:
+    """Why a list could be placed by nothing, if the list itself shows it."""
+    if len(times) < FEW_EVENTS:
+        return f"has only {len(times)} event(s), which would fit somewhere by chance. Give `anchors`"
+    if is_periodic(times):
+        return "is a steady train, which fits at every period. Give `anchors`, or a `max_offset` of under half a period"
+    return ""
 
 
 def _confirmed_std(found: Synchronisation, k: int) -> float:
@@ -84,7 +101,10 @@ def _placed(found: Synchronisation, k: int) -> list[str]:
         lines.append(f"The devices disagree about it by up to {placement.disagreement:.{decimals}f} s.")
     by = found.names[placement.through] + (" from one event" if link.event is not None else "")
     spans = spans_in_words(found.confirmed[k], decimals_for(np.ptp(link.overlap) / 100))
-    lines.append(f"Placed by {by} (correlation {link.correlation:.2f}), and confirmed over its {spans} s.")
+    fit = f"correlation {link.correlation:.2f}"
+    if link.counts:
+        fit = "{:,} events matched, {:,} missed and {:,} extra".format(*link.counts)
+    lines.append(f"Placed by {by} ({fit}), and confirmed over its {spans} s.")
     if link.confirmed.min() > link.overlap[0] or link.confirmed.max() < link.overlap[1]:
         lines.append(f"That is {link.support:.0%} of their overlap. Beyond it, it may have lost samples unseen.")
     return lines

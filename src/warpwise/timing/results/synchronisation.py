@@ -146,13 +146,13 @@ class Synchronisation:
         Parameters
         ----------
         rate : float, optional
-            Rows a second. By default, the first one's. A faster recording is filtered before it is thinned.
+            Rows a second. By default, the first signal's. A faster recording is filtered before it is thinned.
 
         Returns
         -------
         DataFrame
             ``time [s]``, then each one's channels and labels after its name. Outside its span and in its gaps they
-            are empty.
+            are empty. A list has the number of its ``events`` in their nearest rows.
 
         Raises
         ------
@@ -214,6 +214,7 @@ class Synchronisation:
             "support": placed.link and placed.link.support,
             "confirmed": self.confirmed[k].tolist(),
             "evidence": placed.link and placed.link.evidence,
+            "events": placed.link.counts._asdict() if placed.link and placed.link.counts else None,
             "guessed_anchor": self.guessed_anchor(k),
             "dates_off": self.dates_off(k),
             "overruled": placed.overruled,

@@ -11,6 +11,7 @@ import pandas as pd
 from warpwise.alignment.tables import frame_of
 from warpwise.core.carry import carried_to
 from warpwise.core.clock import as_rate
+from warpwise.core.events import Events
 from warpwise.core.long_gaps import SKIPPED
 from warpwise.core.memory import require_memory
 from warpwise.core.names import folded, with_unit
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from warpwise.timing.results.synchronisation import Synchronisation
 
 TIME = "time [s]"
+ROWS_AN_EVENT = 10  # at the least
 # Samples that may lie on either side of lost ones are left out, unless they last this many times as long as those.
 BESIDE_A_GAP = 4
 MOSTLY = 0.5  # A label that has one value for this share of its rows marks events with the others.
@@ -33,21 +35,26 @@ CELL_BYTES = 24  # at work
 
 
 def joined_table(found: Synchronisation, rate: float | None) -> pd.DataFrame:
-    first = found.recordings[0]
-    step = 1 / as_rate(rate) if rate is not None else first.step or 1.0
+    step = 1 / as_rate(rate) if rate is not None else _usual_step(found.recordings)
     placed = [
         (name, recording, p.map, p.jumps)
         for name, recording, p in zip(found.names, found.recordings, found.placements)
         if p.reliable and p.map
     ]
     ends = np.array([time_map([0, recording.duration]) for _, recording, time_map, _ in placed]) / step
+    ends = np.where([[isinstance(recording, Events)] for _, recording, *_ in placed], np.rint(ends), ends)
     low, high = int(np.ceil(ends.min() - 1e-6)), int(np.floor(ends.max() + 1e-6))
-    width = sum(len(recording.names) + len(recording.labels) for _, recording, *_ in placed) + 2
+    width = sum(max(len(recording.names), 1) + len(recording.labels) for _, recording, *_ in placed) + 2
     require_memory(CELL_BYTES * width * (high - low), f"A table of {high - low:,} rows", "Give a lower `rate`.")
     times = step * np.arange(low, high + 1)
     table, described = _times(found, times), {}
     with Runner(None) as runner, progress("Joining", len(placed)) as advance:
         for name, recording, time_map, jumps in placed:
+            if isinstance(recording, Events):
+                rows = np.rint(time_map(recording.elapsed) / step).astype(np.int64) - low
+                for label, column in _marks(recording, rows, len(times)).items():
+                    described[_add(table, f"{name} {label}", column)] = Column(label, column, column, is_label=True)
+                continue
             places = places_at(time_map, times, recording)
             for jump in (jump for jump in jumps if jump.latest - jump.earliest < BESIDE_A_GAP * jump.size):
                 places[slice(*np.searchsorted(times, time_map([jump.earliest, jump.latest])))] = np.nan
@@ -67,6 +74,25 @@ def joined_table(found: Synchronisation, rate: float | None) -> pd.DataFrame:
                 described[_add(table, f"{name} {label}", labels)] = Column(label, column, column, is_label=True)
             advance()
     return frame_of(table, described, [column.name for column in described.values()])
+
+
+def _usual_step(recordings: list[Recording]) -> float:
+    """The first signal's. Lists alone get a power of ten that gives most events a row of their own."""
+    if signals := [own for own in recordings if not isinstance(own, Events)]:
+        return signals[0].step or 1.0
+    return float(10 ** np.floor(np.log10(min(own.step or 1 for own in recordings) / ROWS_AN_EVENT)))
+
+
+def _marks(events: Events, rows: Array, length: int) -> Table:
+    """How many events each row has, and their labels and durations, joined where it has several."""
+    counts = np.bincount(rows, minlength=length)
+    table: Table = {"events": np.where(counts > 0, counts, np.nan)}
+    for label, column in (events.labels | ({} if events.durations is None else {"duration": events.durations})).items():
+        marks = table[label] = np.full(length, "", object)
+        for row, cell in zip(rows.tolist(), column.tolist()):
+            if cell == cell and cell != "":
+                marks[row] = cell if marks[row] == "" else f"{marks[row]}; {cell}"
+    return table
 
 
 def _rows_at(recording: Recording, places: Array) -> Array:

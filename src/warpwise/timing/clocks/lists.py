@@ -1,0 +1,57 @@
+"""Any two devices as pairs for the clock search, of which either may be a list of events."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from warpwise.core.events import Events
+from warpwise.core.recording import Recording
+from warpwise.core.types import Array
+from warpwise.features.events import drawing_step, drawn, edges, is_rhythm
+from warpwise.features.prepared import Prepared
+from warpwise.timing.clocks.pair import Pair
+
+FEWEST_EVENTS = 8
+MOST_STEPS = 1 << 22  # of a list that is drawn beside a signal
+MOST_CHANNELS = 64  # that are searched for pulses
+DENSER = 1.15  # times, beyond what a few spurious events would make it
+Device = tuple[Recording, Prepared]
+
+
+def pairs_of(x: Device, y: Device) -> Iterator[Pair]:
+    """The likeliest first. A list meets each channel of pulses by its edges, and only then the whole signal."""
+    lists = [own.elapsed if isinstance(own, Events) else None for own, _ in (x, y)]
+    if all(own is None for own in lists):
+        yield Pair(x[1], y[1], x[0].step or 1.0, y[0].step or 1.0)
+    elif any(own is not None and len(np.unique(own[: 100 * FEWEST_EVENTS])) < FEWEST_EVENTS for own in lists):
+        return
+    elif lists[0] is not None and lists[1] is not None:
+        yield _of_lists(lists[0], lists[1], x[1])
+    else:
+        turned = lists[0] is not None
+        (recording, signal), elapsed = (y, lists[0]) if turned else (x, lists[1])
+        assert recording.step and elapsed is not None
+        for pulses in _pulses(recording, elapsed):
+            yield _of_lists(elapsed, pulses, signal) if turned else _of_lists(pulses, elapsed, signal)
+        step = max(min(recording.step, drawing_step(elapsed)), elapsed[-1] / MOST_STEPS)
+        for rhythm in dict.fromkeys([is_rhythm(elapsed), False]):
+            marks = drawn(elapsed, step, signal.runner, rhythm)
+            yield Pair(marks, signal, step, recording.step) if turned else Pair(signal, marks, recording.step, step)
+
+
+def _of_lists(x: Array, y: Array, like: Prepared) -> Pair:
+    step, rhythm = max(drawing_step(x), drawing_step(y)), is_rhythm(x) and is_rhythm(y)
+    return Pair(drawn(x, step, like.runner, rhythm), drawn(y, step, like.runner, rhythm), step, step, (x, y))
+
+
+def _pulses(recording: Recording, listed: Array) -> Iterator[Array]:
+    """In seconds: the edges at which pulses begin, or all edges if the list is denser than those; then the others."""
+    channels = zip(np.asarray(recording.values).T[:MOST_CHANNELS], recording.missing.T)
+    choices = []
+    for found in filter(None, (edges(channel, missing) for channel, missing in channels)):
+        begin, end = (own * (recording.step or 1) for own in found)
+        if min(len(begin), len(end)) >= FEWEST_EVENTS:
+            both, dense = np.union1d(begin, end), len(listed) / listed[-1] > DENSER * len(begin) / np.ptp(begin)
+            choices.append([both, begin, end] if dense else [begin, both, end])
+    for turn in zip(*choices):
+        yield from turn
