@@ -10,7 +10,7 @@ from warpwise.core.types import Array
 from warpwise.features.prepared import Prepared
 
 STEPS_IN_AN_INTERVAL = 8
-MOST_STEPS = 1 << 18  # of a list beside another. Their events are matched one by one after that.
+MOST_STEPS = 1 << 17  # of a list beside another. Their events are matched one by one after that.
 WIDTH = 0.7  # steps, of the mark of one event
 NEIGHBOURS, ODD = 9, 0.3  # An interval is odd if it differs by this share from the median of so many.
 RHYTHMIC = 0.6  # the share of a rhythm's intervals that are not odd

@@ -12,8 +12,9 @@ from warpwise.timing.clocks.curve import KNOTS, Curve
 from warpwise.timing.clocks.follow import Proposal
 from warpwise.timing.clocks.matching import Counts
 from warpwise.timing.clocks.pair import CRYSTAL, Hint, Pair
+from warpwise.timing.clocks.paired import paired_track
 from warpwise.timing.clocks.seed import best_seeds
-from warpwise.timing.clocks.track import Track, least_jump, track_from
+from warpwise.timing.clocks.track import Track, finely_measured, followed, least_jump
 from warpwise.timing.judge.phase import REACH
 from warpwise.timing.judge.rivals import DISTINCT
 from warpwise.timing.judge.spread import JUMP_SAMPLES, USUAL_JUMP, jump_allowance, unmeasured, vouched_span
@@ -88,7 +89,9 @@ def link(pair: Pair, hint: Hint, far: float = 0.0) -> Link | None:
 
 
 def _link_from(pair: Pair, seeds: list[Proposal], hint: Hint, far: float) -> Link:
-    track = track_from(pair, seeds[0], hint)
+    track = (
+        paired_track(pair, seeds[0], hint) if pair.events else finely_measured(pair, *followed(pair, seeds[0], hint))
+    )
     curve, judgement = track.curve, track.judgement
     overlap, jumps = pair.overlap(curve), _jumps(curve)
     span = vouched_span(judgement, track.step, overlap) if judgement.reliable else track.stretches[0].clip(*overlap)
@@ -106,7 +109,7 @@ def _link_from(pair: Pair, seeds: list[Proposal], hint: Hint, far: float) -> Lin
     unplaced = max(min(least_jump(pair, curve.measured), excess), excess * unconfirmed)
     slack, middle = math.hypot(curve.measured.slack, unplaced, track.misfit), np.array([curve.middle])
     return Link(
-        map=_with_rivals(_time_map(pair, track, jumps, span, overlap, slack, far), seeds[1:]),
+        map=_with_rivals(_time_map(pair, track, jumps, span, overlap, slack, far), [] if track.counts else seeds[1:]),
         reliable=judgement.accepted(hint.within is not None, off_the_dates),
         evidence=judgement.evidence,
         confirmed=confirmed,

@@ -1,6 +1,7 @@
 """Any two devices as pairs for the clock search, of which either may be a list of events."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -31,8 +32,11 @@ def pairs_of(x: Device, y: Device) -> Iterator[Pair]:
         turned = lists[0] is not None
         (recording, signal), elapsed = (y, lists[0]) if turned else (x, lists[1])
         assert recording.step and elapsed is not None
-        for pulses in _pulses(recording, elapsed):
+        channels = _pulses(recording, elapsed)
+        for pulses in chain(*zip(*channels)):
             yield _of_lists(elapsed, pulses, signal) if turned else _of_lists(pulses, elapsed, signal)
+        if len(channels) == len(recording.names):
+            return
         step = max(min(recording.step, drawing_step(elapsed)), elapsed[-1] / MOST_STEPS)
         for rhythm in dict.fromkeys([is_rhythm(elapsed), False]):
             marks = drawn(elapsed, step, signal.runner, rhythm)
@@ -44,8 +48,11 @@ def _of_lists(x: Array, y: Array, like: Prepared) -> Pair:
     return Pair(drawn(x, step, like.runner, rhythm), drawn(y, step, like.runner, rhythm), step, step, (x, y))
 
 
-def _pulses(recording: Recording, listed: Array) -> Iterator[Array]:
-    """In seconds: the edges at which pulses begin, or all edges if the list is denser than those; then the others."""
+def _pulses(recording: Recording, listed: Array) -> list[list[Array]]:
+    """For each channel of pulses, in seconds: the edges at which they begin, all edges, and those at which they end.
+
+    All edges come first if the list is denser than the pulses.
+    """
     channels = zip(np.asarray(recording.values).T[:MOST_CHANNELS], recording.missing.T)
     choices = []
     for found in filter(None, (edges(channel, missing) for channel, missing in channels)):
@@ -53,5 +60,4 @@ def _pulses(recording: Recording, listed: Array) -> Iterator[Array]:
         if min(len(begin), len(end)) >= FEWEST_EVENTS:
             both, dense = np.union1d(begin, end), len(listed) / listed[-1] > DENSER * len(begin) / np.ptp(begin)
             choices.append([both, begin, end] if dense else [begin, both, end])
-    for turn in zip(*choices):
-        yield from turn
+    return choices

@@ -26,14 +26,18 @@ AMPLE = 10 * BEYOND_DOUBT  # for two lists, whose slow changes of rate agree lon
 
 
 def best_seeds(pair: Pair, hint: Hint) -> list[Proposal]:
-    """The proposal with the most evidence, and any that come near it. If none is reliable, the best from one event."""
+    """The proposal with the most evidence, and any that come near it. If none is reliable, the best from one event.
+
+    Of two lists, it is then the closest at the finest level, since their events may yet tell it from its rivals.
+    """
     found: list[Proposal] = []
-    levels = []
+    levels, closest = [], list[Proposal]()
     finest = max(min(FINEST_STEP, min(pair.durations) / SURELY), max(pair.durations) / LONGEST)
     for step in [step for step in pair.steps if step >= finest] or pair.steps[:1]:
         x, y = pair.x_whole(step), pair.y_whole(step)
         fresh = [seed for line in _likeliest(x, y, step, hint) for seed in seeds_at(pair, line, step, y, hint)]
         found = _contenders(found + fresh)
+        closest = sorted(fresh, key=lambda seed: seed.judgement.correlation)[-1:] or closest
         if hint.within is not None:
             levels.append(fresh)
         if found and evidence_of(found[0]) > (AMPLE if pair.events else BEYOND_DOUBT):
@@ -43,7 +47,7 @@ def best_seeds(pair: Pair, hint: Hint) -> list[Proposal]:
         return [] if found and any(_contest(seeds, found[0], hint) for seeds in levels) else found
     if hint.slopes and not (found and found[0].judgement.reliable):
         found = _contenders([*found, *_at_other_slopes(pair, hint, *hint.slopes)])
-    return found
+    return closest if pair.events and not (found and found[0].judgement.reliable) else found
 
 
 def _contest(seeds: list[Proposal], best: Proposal, hint: Hint) -> bool:

@@ -7,11 +7,10 @@ import numpy as np
 
 from warpwise.core.progress import stop_if_abandoned
 from warpwise.core.types import Array
-from warpwise.timing.clocks.coincidences import locked
 from warpwise.timing.clocks.curve import STEADIEST, Curve, Measured, with_the_jumps_it_needs
 from warpwise.timing.clocks.follow import Proposal, evidence_of
 from warpwise.timing.clocks.jumps import Cut, at_its_seam, between, cut_between
-from warpwise.timing.clocks.matching import Counts, counted, matched
+from warpwise.timing.clocks.matching import Counts
 from warpwise.timing.clocks.measure import MOST_BLOCKS, Blocks, Measurer
 from warpwise.timing.clocks.pair import Hint, Level, Pair
 from warpwise.timing.clocks.seed import LONGEST
@@ -49,7 +48,8 @@ class Track(NamedTuple):
         return self.agreement[(times / (STRIPE * self.step)).astype(int).clip(0, len(self.agreement) - 1)]
 
 
-def track_from(pair: Pair, seed: Proposal, hint: Hint) -> Track:
+def followed(pair: Pair, seed: Proposal, hint: Hint) -> tuple[Track, list[float]]:
+    """As finely as that pays. The steps that are left may still be measured at."""
     track, steps = _track_of(pair, seed, hint), [step for step in pair.steps if step < 0.7 * seed.level.step]
     while steps and seed.judgement.reliable and not _is_settled(pair, track, steps[0]):
         stop_if_abandoned()
@@ -60,26 +60,12 @@ def track_from(pair: Pair, seed: Proposal, hint: Hint) -> Track:
             track = track._replace(spans=(*track.spans, span))
             break
         track, steps = _track_of(pair, finer, hint, track.correlation), steps[1:]
-    if pair.events and track.judgement.reliable and (paired := _by_events(pair.events, track)):
-        return paired
+    return track, steps
+
+
+def finely_measured(pair: Pair, track: Track, steps: list[float]) -> Track:
     track = _measured_finer(pair, track, steps)
     return track._replace(curve=with_the_jumps_it_needs(track.curve, least_jump(pair, track.curve.measured)))
-
-
-def _by_events(events: tuple[Array, Array], track: Track) -> Track | None:
-    """Events give their times more finely than any drawing of them, if they coincide."""
-    if (lock := locked(*events, track.curve, track.stretches, track.step)) is None:
-        return None
-    curve, gate = matched(*events, lock.curve, lock.gate, lock.stretches)
-    places = lock.stretches / track.step
-    return track._replace(
-        judgement=track.judgement._replace(stretches=places, core=places[[0, -1], [0, 1]]),
-        stretches=lock.stretches,
-        path=curve.measured,
-        curve=curve,
-        spans=(lock.stretches[[0, -1], [0, 1]],),
-        counts=counted(*events, curve, max(gate, lock.gate)),
-    )
 
 
 def _measured_finer(pair: Pair, track: Track, steps: list[float]) -> Track:
