@@ -6,6 +6,8 @@ import numpy as np
 from scipy.interpolate import CubicSpline
 
 from warpwise.alignment.paths import path_through
+from warpwise.core.events import Events
+from warpwise.core.recording import Recording
 from warpwise.core.types import Array
 
 Seed = int | np.random.Generator
@@ -170,6 +172,29 @@ def three_devices(*, seed: Seed = 0) -> list[Recorded]:
     felt = heel(felt_at, 1)[:, None] * [0.95, 0.3] + rng.normal(0, 2, (len(felt_at), 2))
     bent = 90 - 0.4 * heel(bent_at)[:, None] + rng.normal(0, 0.1, (len(bent_at), 1))
     return [Recorded(seen, 100, seen_at), Recorded(felt, 128, felt_at), Recorded(bent, 50, bent_at)]
+
+
+def pulses_and_licks(*, seed: Seed = 0) -> tuple[Recording, Events]:
+    """Make two minutes of pulses at random intervals, as a rig samples them and as a box lists them among its licks.
+
+    The box misses a tenth of the pulses. Its clock reads 12.5 s more than the rig's, and runs 80 ppm fast.
+
+    Parameters
+    ----------
+    seed : int or numpy.random.Generator
+
+    Returns
+    -------
+    Recording, Events
+        The line in volts at 500 Hz, and the list with its labels under ``event``.
+    """
+    rng = np.random.default_rng(seed)
+    pulses = np.cumsum(rng.uniform(0.2, 1.4, 150))
+    high = np.searchsorted(np.add.outer(pulses, [0, 0.05]).ravel(), np.arange(60_000) / 500) % 2
+    listed, licks = pulses[rng.random(len(pulses)) > 0.1], rng.uniform(0, 120, 25)
+    times, kinds = np.r_[listed, licks], np.repeat(["pulse", "lick"], [len(listed), len(licks)])
+    log = Events(12.5 + (1 + 80e-6) * np.sort(times), {"event": kinds[np.argsort(times)]})
+    return Recording(3.3 * high + rng.normal(0, 0.03, len(high)), rate=500, names=["TTL [V]"]), log
 
 
 def ellipse(angles: Array, a: float = 2.0, b: float = 1.0) -> Array:

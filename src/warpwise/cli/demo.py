@@ -24,6 +24,7 @@ def demo(
     """Generate example recordings, work on them, and leave the files and pictures in a new folder."""
     folder = _new_folder(folder)
     _one_walk(folder)
+    _pulses(folder)
     _align(folder)
     _edited(folder)
     _separate(folder)
@@ -73,6 +74,24 @@ def _one_walk(folder: Path) -> None:
     out, plot = folder / "walk-synced.csv", folder / "walk-synced.png"
     _show("With a third device, which lost some packets:", "sync", *files, "--out", out, "--plot", plot)
     sync([str(file) for file in files], out=out, plot=plot)
+
+
+def _pulses(folder: Path) -> None:
+    import numpy as np
+
+    from warpwise.core.writing import write_all
+    from warpwise.datasets import pulses_and_licks
+    from warpwise.io.export import table_writer
+
+    line, log = pulses_and_licks()
+    rig, box, plot = (folder / name for name in ("rig.csv", "box.csv", "pulses.png"))
+    tables = {
+        rig: {"time [s]": np.arange(len(line)) / 500, "TTL [V]": line.values[:, 0].round(2)},
+        box: {"time [s]": log.times.round(4), "event": log.labels["event"]},
+    }
+    write_all({file: table_writer(table) for file, table in tables.items()})
+    _show("A line of pulses, and a box that lists most of them among its licks:", "sync", rig, box, "--plot", plot)
+    sync([str(rig), str(box)], plot=plot)
 
 
 def _align(folder: Path) -> None:

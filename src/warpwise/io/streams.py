@@ -56,7 +56,9 @@ def only_the_part(contents: Contents, opening: Opening) -> Contents:
     for marks in (own for own in contents.events if folded(own.name) == folded(opening.part).strip("/")):
         clock = next((table.clock for table in contents.streams), None)
         return contents._replace(streams=[table_of_marks(marks, clock)], events=())
-    return contents._replace(streams=[_stream(contents, opening.part, opening.file)])
+    stream = _stream(contents, opening.part, opening.file)
+    only_marks = all(column.part == "label" for column in stream.columns)
+    return contents._replace(streams=[stream], events=() if only_marks else contents.events)
 
 
 def table_of_marks(marks: Marks, beside: Clock | None) -> Table:

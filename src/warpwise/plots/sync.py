@@ -143,7 +143,7 @@ def _with_rates(values: np.ndarray) -> np.ndarray:
 
 def _label(found: Synchronisation, k: int, column: int, channels: int) -> str:
     recording = found.recordings[k]
-    channel = f" {recording.names[column % channels]}" * recording.named
+    channel = f" {recording.names[column % channels]}" if recording.named else ""
     return literal("rate of " * (column >= channels) + found.names[k] + channel, 28)
 
 

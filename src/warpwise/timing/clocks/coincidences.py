@@ -40,10 +40,11 @@ class _Path(NamedTuple):
     width: float
 
 
-def locked(x: Array, y: Array, curve: Curve, confirmed: Array, step: float) -> Lock | None:
+def locked(x: Array, y: Array, curve: Curve, confirmed: Array, step: float, room: tuple[float, float]) -> Lock | None:
     """None if the events coincide no more than by chance, as when they only share their slow changes of rate."""
     interval = x[-1] / len(x)
     reach, sizes = max(REACH * interval, REACH_STEPS * step), np.diff(curve.fit.levels[:-1])
+    reach = min(reach, max(-room[0], room[1], REACH_STEPS * step))  # within the user's bound
     # In a drawing, a rhythm may slip by a beat where its events do not.
     kept = np.abs(sizes) > (reach / 2 if is_rhythm(x) else 0)
 

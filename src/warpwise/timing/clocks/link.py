@@ -79,7 +79,7 @@ def link(pair: Pair, hint: Hint, far: float = 0.0) -> Link | None:
     """
     unbounded = hint if hint.within is None else hint._replace(stated=None, within=None)
     free = _link_from(pair, seeds, unbounded, far) if (seeds := best_seeds(pair, unbounded)) else None
-    if hint.within is not None and free and free.keeps(hint):
+    if hint.within is not None and free and free.keeps(hint) and (free.reliable or not pair.events):
         return free._replace(reliable=True)
     if hint.within is None or not (seeds := best_seeds(pair, hint)):
         return free

@@ -33,17 +33,19 @@ def _by_events(pair: Pair, track: Track, tries: int) -> Track | None:
     """None if they do not coincide."""
     assert pair.events
     x, y = pair.events
-    if (lock := locked(x, y, track.curve, track.stretches, track.step)) is None:
+    room = track.curve.hint.room(float(track.curve(np.array(track.curve.hint.at))))
+    if (lock := locked(x, y, track.curve, track.stretches, track.step, room)) is None:
         return None
     curve, fine = matched(x, y, lock.curve, lock.gate, lock.stretches)
     gate, segments = max(fine, lock.gate), np.split(y, np.searchsorted(y, [cut.at for cut in curve.cuts]))
-    closest, bounded = min(contest(x, curve(own), gate) for own in segments if len(own)), curve.hint.within is not None
-    if closest.lost and tries and not (curve.cuts or bounded):
+    room = curve.hint.room(float(curve(np.array(curve.hint.at))))
+    closest = min(contest(x, curve(own), gate, room) for own in segments if len(own))
+    if closest.lost and tries and not curve.cuts:
         moved = Curve(curve.measured._replace(offsets=curve.measured.offsets + closest.shift), [], curve.hint)
         unproved = track._replace(curve=moved, stretches=pair.overlap(moved)[None], judgement=Judgement())
         return _by_events(pair, unproved, tries - 1) or unproved
     counts, places = counted(x, y, curve, gate), lock.stretches / track.step
-    judgement = track.judgement if bounded else with_contest(track.judgement, closest)
+    judgement = with_contest(track.judgement, closest)
     return track._replace(
         judgement=judgement._replace(stretches=places, core=places[[0, -1], [0, 1]]),
         stretches=lock.stretches,

@@ -31,23 +31,26 @@ def best_seeds(pair: Pair, hint: Hint) -> list[Proposal]:
     Of two lists, it is then the closest at the finest level, since their events may yet tell it from its rivals.
     """
     found: list[Proposal] = []
-    levels, closest = [], list[Proposal]()
+    levels = []
     finest = max(min(FINEST_STEP, min(pair.durations) / SURELY), max(pair.durations) / LONGEST)
     for step in [step for step in pair.steps if step >= finest] or pair.steps[:1]:
         x, y = pair.x_whole(step), pair.y_whole(step)
         fresh = [seed for line in _likeliest(x, y, step, hint) for seed in seeds_at(pair, line, step, y, hint)]
         found = _contenders(found + fresh)
-        closest = sorted(fresh, key=lambda seed: seed.judgement.correlation)[-1:] or closest
         if hint.within is not None:
             levels.append(fresh)
         if found and evidence_of(found[0]) > (AMPLE if pair.events else BEYOND_DOUBT):
             break
         stop_if_abandoned()
     if hint.within is not None:
-        return [] if found and any(_contest(seeds, found[0], hint) for seeds in levels) else found
-    if hint.slopes and not (found and found[0].judgement.reliable):
+        found = [] if found and any(_contest(seeds, found[0], hint) for seeds in levels) else found
+    elif hint.slopes and not (found and found[0].judgement.reliable):
         found = _contenders([*found, *_at_other_slopes(pair, hint, *hint.slopes)])
-    return closest if pair.events and not (found and found[0].judgement.reliable) else found
+    if not pair.events or (found and found[0].judgement.reliable):
+        return found
+    if hint.stated and hint.within is not None:
+        fresh = fresh or seeds_at(pair, hint.stated, step, y, hint)
+    return sorted(fresh, key=lambda seed: seed.judgement.correlation)[-1:]
 
 
 def _contest(seeds: list[Proposal], best: Proposal, hint: Hint) -> bool:

@@ -51,14 +51,17 @@ def with_contest(judgement: Judgement, found: Contest) -> Judgement:
     )
 
 
-def contest(x: Array, proposed: Array, gate: float) -> Contest:
-    """`proposed` has y's events on x's clock. The lead is that of a sign-flip test over blocks of them."""
+def contest(x: Array, proposed: Array, gate: float, room: tuple[float, float]) -> Contest:
+    """`proposed` has y's events on x's clock. The lead is that of a sign-flip test over blocks of them.
+
+    `room` is how far the user's bound lets a rival shift, earlier and later.
+    """
     proposed = proposed[(proposed > x[0]) & (proposed < x[-1])]
     some = proposed[max(len(proposed) - MOST_COMPARED, 0) // 2 :][:MOST_COMPARED]
     pairs = int(np.sum(np.abs(misses(x, some)) < gate))
     shares = pairs, pairs / max(len(some), 1), float(2 * gate * len(x) / x[-1])
     found = [Contest(np.inf, 0.0, *shares)]
-    for shift in _rival_shifts(x, proposed, gate) if len(some) else ():
+    for shift in _rival_shifts(x, proposed, gate, room) if len(some) else ():
         if len(both := some[(some + shift > x[0]) & (some + shift < x[-1])]) < 2:
             continue
         shift += np.median(misses(x, both + shift))
@@ -79,7 +82,7 @@ def _scores(x: Array, times: Array, gate: float) -> Array:
     )
 
 
-def _rival_shifts(x: Array, proposed: Array, gate: float) -> Array:
+def _rival_shifts(x: Array, proposed: Array, gate: float, room: tuple[float, float]) -> Array:
     """Those that match the largest share of the events that they overlap, since counts would favour a long overlap."""
     width = max(gate, x[-1] / MOST_BINS)
     a, b = (np.bincount(np.rint(own / width).astype(np.int64)).astype(np.float32) for own in (x, proposed))
@@ -87,7 +90,8 @@ def _rival_shifts(x: Array, proposed: Array, gate: float) -> Array:
     overlap = before[(len(a) - lags).clip(0, len(b))] - before[(-lags).clip(0, len(b))]
     hits[1:] += hits[:-1].copy()  # A lag may fall between two bins.
     shares = hits / np.maximum(overlap, 1) * (overlap > LEAST_OVERLAP * len(proposed)) * (np.abs(lags) > 3)
-    peaks = np.flatnonzero((shares == maximum_filter1d(shares, 5)) & (shares > 0))
+    allowed = (width * lags >= room[0]) & (width * lags <= room[1])
+    peaks = np.flatnonzero((shares == maximum_filter1d(shares, 5)) & (shares > 0) & allowed)
     peaks = peaks[np.argsort(-shares[peaks])]
     long = overlap[peaks] > MOSTLY * len(proposed)
     return width * (lags[np.r_[peaks[long][:RIVALS], peaks[~long][:RIVALS]]] - 1 / 2)
