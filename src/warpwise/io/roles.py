@@ -9,7 +9,8 @@ from warpwise.core.clock import Clock
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.types import Array
 from warpwise.io.calendar import clock_of_parts, date_parts, with_date
-from warpwise.io.clock import Claim, ColumnClock, as_clock, by_counter, stated, steady
+from warpwise.io.claims import as_clock
+from warpwise.io.clock import Claim, ColumnClock, by_counter, stated, steady
 from warpwise.io.headings import heading_of
 from warpwise.io.table import Column, Part, Table
 from warpwise.io.time_units import unit_beside

@@ -16,7 +16,8 @@ from warpwise.core.memory import require_memory
 from warpwise.core.names import folded
 from warpwise.core.types import Array
 from warpwise.io.choosing import matching
-from warpwise.io.clock import as_clock, stated
+from warpwise.io.claims import as_clock
+from warpwise.io.clock import stated
 from warpwise.io.files import named_part
 from warpwise.io.headings import heading_of
 from warpwise.io.roles import Roles

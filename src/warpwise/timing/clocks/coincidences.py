@@ -11,6 +11,7 @@ from scipy.special import rel_entr
 
 from warpwise.core.types import Array
 from warpwise.features.events import is_rhythm
+from warpwise.kernels.jit import FAR
 from warpwise.kernels.lags import best_lags
 from warpwise.timing.clocks.curve import Curve, Measured
 from warpwise.timing.clocks.jumps import Cut, between
@@ -40,11 +41,10 @@ class _Path(NamedTuple):
     width: float
 
 
-def locked(x: Array, y: Array, curve: Curve, confirmed: Array, step: float, room: tuple[float, float]) -> Lock | None:
+def locked(x: Array, y: Array, curve: Curve, confirmed: Array, step: float) -> Lock | None:
     """None if the events coincide no more than by chance, as when they only share their slow changes of rate."""
     interval = x[-1] / len(x)
     reach, sizes = max(REACH * interval, REACH_STEPS * step), np.diff(curve.fit.levels[:-1])
-    reach = min(reach, max(-room[0], room[1], REACH_STEPS * step))  # within the user's bound
     # In a drawing, a rhythm may slip by a beat where its events do not.
     kept = np.abs(sizes) > (reach / 2 if is_rhythm(x) else 0)
 
@@ -55,8 +55,11 @@ def locked(x: Array, y: Array, curve: Curve, confirmed: Array, step: float, room
     along, middles = base(blocks), blocks.mean(1)
     if not (vouched := _within(middles, confirmed, np.ptp(blocks, axis=1) / 2)).any():
         return None
+    bounded = int(np.abs(middles - curve.hint.at).argmin())
     widths = {max(min(step, WIDEST * interval) / own, 2 * reach * len(blocks) / MOST_CELLS) for own in NARROWING}
-    paths = (_best_path(x, along, reach, width, vouched) for width in sorted(widths))
+    paths = (
+        _best_path(_scores(x, along, reach, width), width, vouched, bounded, curve.room) for width in sorted(widths)
+    )
     path = max(paths, key=lambda own: own.scores.sum())
     if (usual := np.median(path.scores[vouched])) < LEAST_SCORE:
         return None
@@ -88,8 +91,10 @@ def _within(times: Array, spans: Array, slack: Array) -> Array:
     return np.any([(times > start - slack) & (times < stop + slack) for start, stop in spans], axis=0)
 
 
-def _best_path(x: Array, along: Array, reach: float, width: float, vouched: Array) -> _Path:
-    scores = _scores(x, along, reach, width)
+def _best_path(scores: Array, width: float, vouched: Array, bounded: int, room: tuple[float, float]) -> _Path:
+    """One block must keep within the room that the user's bound leaves."""
+    lags = width * (np.arange(scores.shape[1]) - scores.shape[1] // 2)
+    scores[bounded, (lags < room[0]) | (lags > room[1])] = -FAR
     price = JUMP_BLOCKS * float(np.median(scores[vouched].max(1)))
     cells = best_lags(scores, np.zeros(len(scores), np.int64), SLIDE_PRICE, price)
     return _Path(cells - scores.shape[1] // 2, scores[np.arange(len(cells)), cells], width)

@@ -145,6 +145,11 @@ class Curve:
         return solved, self._design(times, segments) - solved @ self.design
 
     @property
+    def room(self) -> tuple[float, float]:
+        """The seconds by which the user's bound lets it move, earlier and later."""
+        return self.hint.room(float(self(np.array(self.hint.at))))
+
+    @property
     def ends(self) -> Array:
         return self.measured.times[0] + np.array([0, self.span])
 

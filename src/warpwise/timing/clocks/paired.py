@@ -15,7 +15,7 @@ TRIES = 3  # rivals that may take over in turn
 
 
 def paired_track(pair: Pair, seed: Proposal, hint: Hint) -> Track:
-    if not seed.judgement.reliable:
+    if not seed.judgement.reliable or hint.within is not None:  # Only a steady train needs the bound.
         guess = _along(pair, seed, hint)
         return _by_events(pair, guess, TRIES) or guess
     track, steps = followed(pair, seed, hint)
@@ -33,13 +33,11 @@ def _by_events(pair: Pair, track: Track, tries: int) -> Track | None:
     """None if they do not coincide."""
     assert pair.events
     x, y = pair.events
-    room = track.curve.hint.room(float(track.curve(np.array(track.curve.hint.at))))
-    if (lock := locked(x, y, track.curve, track.stretches, track.step, room)) is None:
+    if (lock := locked(x, y, track.curve, track.stretches, track.step)) is None:
         return None
     curve, fine = matched(x, y, lock.curve, lock.gate, lock.stretches)
     gate, segments = max(fine, lock.gate), np.split(y, np.searchsorted(y, [cut.at for cut in curve.cuts]))
-    room = curve.hint.room(float(curve(np.array(curve.hint.at))))
-    closest = min(contest(x, curve(own), gate, room) for own in segments if len(own))
+    closest = min(contest(x, curve(own), gate, curve.room) for own in segments if len(own))
     if closest.lost and tries and not curve.cuts:
         moved = Curve(curve.measured._replace(offsets=curve.measured.offsets + closest.shift), [], curve.hint)
         unproved = track._replace(curve=moved, stretches=pair.overlap(moved)[None], judgement=Judgement())
