@@ -57,13 +57,13 @@ def test_the_nearest_event_and_the_coincidences_are_those_of_a_plain_search(rng)
     assert _scores(x, times.reshape(3, 8), 2.01, 0.05) == pytest.approx(AMPLE * np.log1p(nats / AMPLE))
 
 
-@pytest.mark.parametrize("jump", [0, 0.3, -2.5])
+@pytest.mark.parametrize("jump", [0, 0.3, -2.5, 300])
 def test_pulses_across_a_jump(jump, rng):
     true = pulses(rng)
     y, expected = seen(rng, true[100:], 0.3, 150, jump)
     found = ww.sync([ww.Events(true[rng.random(len(true)) > 0.3]), y])
     assert within(found, expected) < 3e-3 and np.median(found.times_std[1]) < 3e-4
-    assert [own.size for own in found.jumps[1]] == pytest.approx([-jump] * bool(jump), abs=1e-3)
+    assert [own.size for own in found.jumps[1]] == pytest.approx([-jump] * bool(jump), rel=1e-3, abs=1e-3)
     counts = found.summary()["devices"][1]["events"]
     assert 160 < counts["matched"] < 230 and min(counts["missed"], counts["extra"]) > 60
     assert f"{counts['matched']} events matched" in pickle.loads(pickle.dumps(found)).describe()
@@ -90,7 +90,28 @@ def test_a_channel_of_two_levels_is_met_at_its_edges(listed, turned, rng):
     level = np.searchsorted(edges, np.arange(210_000) / 1000) % 2
     channels = np.c_[rng.normal(size=len(level)), (level ^ turned) + rng.normal(0, 0.02, len(level))]
     y, expected = seen(rng, edges[:: 1 + (listed == "beginnings")], jitter=0)
-    assert within(ww.sync([ww.Recording(channels, rate=1000), y]), expected) < 3e-4
+    channels[777, 1] = 40
+    found = ww.sync([ww.Recording(channels, rate=1000), y])
+    assert within(found, expected) < 3e-4 and ("0.05 s away" in found.describe()) == (listed == "beginnings")
+
+
+def test_both_edges_of_like_pulses_do_not_pass_for_one(rng):
+    true = pulses(rng)
+    assert not ww.sync([ww.Events(true), ww.Events(np.add.outer(true, [0, 0.05]).ravel())]).reliable[1]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_steady_train_slips_no_period_where_pulses_were_missed(seed):
+    rng = np.random.default_rng(seed)
+    x, true = (np.flatnonzero(rng.random(3600) > 0.01).astype(float) for _ in "xy")
+    y = ww.Events(1.0003 * true + rng.normal(0, 5e-4, len(true)))
+    found = ww.sync([ww.Events(x), y], anchors={1: [(true[9] + 0.1, y.times[9])]}, max_offset=0.3)
+    assert np.abs(found.times[1] - true).max() < 2e-3
+
+
+def test_a_list_in_another_unit_is_a_hint_and_no_crash(rng):
+    true = pulses(rng)
+    assert "name its unit" in ww.sync([ww.Events(true), ww.Events(1000 * true)]).describe()
 
 
 @pytest.mark.parametrize("first", ["signal", "list"])
@@ -185,6 +206,16 @@ def test_a_bad_list_is_an_error_that_names_the_line(text, words, command):
     with pytest.raises(ww.WarpwiseError, match=words):
         ww.read_events("a.csv")
     assert words in command("sync", "a.csv", "a.csv").err
+
+
+def test_a_reset_and_marks_on_even_steps(command):
+    np.savetxt("first.txt", TIMES)
+    np.savetxt("reset.txt", np.r_[TIMES[:70], TIMES[70:] - 60])
+    marks = np.bincount(np.rint(100 * TIMES).astype(int), minlength=13_000)
+    for name, column in (("coded.csv", marks), ("named.csv", np.where(marks, "go", ""))):
+        pd.DataFrame({"time": np.arange(13_000) / 100, "event": column}).to_csv(name, index=False)
+    devices = json.loads(command("sync", "first.txt", "reset.txt", "coded.csv", "named.csv", "--json").out)["devices"]
+    assert all(own["reliable"] and own["events"]["matched"] > 115 for own in devices[1:])
 
 
 def test_a_column_may_count_samples(command):

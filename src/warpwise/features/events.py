@@ -19,7 +19,7 @@ PERIODIC, MOSTLY = (
     0.9,
 )  # A steady train is within the first share of whole periods, in the second share of its steps.
 ON_A_LEVEL, BETWEEN = 0.2, 0.02  # of the height, and the share of samples that may lie further from both levels
-IDLES_HIGH = 0.6  # the share of the time, from which the high level is the usual one
+WILD = 5  # samples at each extreme, that may be faults
 
 
 def drawing_step(elapsed: Array) -> float:
@@ -57,10 +57,13 @@ def is_periodic(times: Array) -> bool:
 
 
 def edges(channel: Array, missing: Array) -> tuple[Array, Array] | None:
-    """In samples, where a channel of two levels leaves its usual one and where it returns. None for any other."""
+    """In samples, where a channel of two levels rises and where it falls. None for any other."""
     rows = np.flatnonzero(~missing) if missing.any() else None
     seen = channel if rows is None else channel[rows]
-    if not len(seen) or (middle := (seen.min() + seen.max()) / 2) == seen.min():
+    if len(seen) < 4 * WILD:
+        return None
+    least, most = np.partition(seen, [WILD, -1 - WILD])[[WILD, -1 - WILD]]
+    if (middle := (least + most) / 2) == least:
         return None
     some, high = seen[:: len(seen) // SAMPLED + 1], seen > middle
     levels = np.median(seen[~high][:SAMPLED]), np.median(seen[high][:SAMPLED])
@@ -70,5 +73,5 @@ def edges(channel: Array, missing: Array) -> tuple[Array, Array] | None:
     before = np.flatnonzero(high[1:] != high[:-1])
     before = before if rows is None else before[np.diff(rows)[before] == 1]
     share = np.clip((np.mean(levels) - seen[before]) / (seen[before + 1] - seen[before]), 0, 1)
-    times, leaving = (before if rows is None else rows[before]) + share, high[before] == (high.mean() > IDLES_HIGH)
-    return times[leaving], times[~leaving]
+    times = (before if rows is None else rows[before]) + share
+    return times[~high[before]], times[high[before]]

@@ -12,7 +12,7 @@ from warpwise.core.names import bare_name
 from warpwise.core.types import Array, File
 from warpwise.io.calendar import with_date
 from warpwise.io.choosing import Name
-from warpwise.io.clock import Claim, ColumnClock
+from warpwise.io.clock import FEWEST_STEPS, Claim, ColumnClock
 from warpwise.io.dates import Times
 from warpwise.io.files import split_source
 from warpwise.io.headings import heading_of
@@ -23,7 +23,7 @@ from warpwise.io.streams import table_of_marks
 from warpwise.io.table import Column, Contents, Marks, Part, Table
 
 MOSTLY_RISING = 0.9  # of the steps, in a column whose name does not say that it is a time
-_ONSETS = r"onsets?|start"
+_ONSETS, _ENDS = r"onsets?|start", r"duration|offsets?|end|stop"
 
 
 def read_events(file: File, *, clock: Name | None = None, rate: float | None = None) -> Events:
@@ -65,10 +65,13 @@ def is_list(contents: Contents, file: Path, asked: Asked) -> bool:
         return not numbers and not contents.events
     if (times := choice.clock or _times_in(table)) is None or (asked.rate and not _counts_samples(times)):
         return False
-    others = [own for own in numbers if own is not times]
-    if re.fullmatch(_ONSETS, bare_name(times.name)) and any(map(_is_duration, others)):
+    others, heading = [own for own in numbers if own is not times], heading_of(times.name, times.unit)
+    if re.fullmatch(_ONSETS, bare_name(times.name)) and any(re.fullmatch(_ENDS, bare_name(own.name)) for own in others):
         return True
-    others = [own for own in others if not (_is_duration(own) or heading_of(own.name).event)]
+    if times is not choice.clock and (heading.axis or heading.measured or heading.signal):
+        return False
+    if len(coded := [own for own in others if _is_duration(own) or heading_of(own.name).event]) == len(others) > 0:
+        others = coded if _clock_of(times, table, None).even else []  # On even steps, codes are a signal.
     return not others or not roles_of(Table([times, *others]), Choice(labels=[times]), str(file)).having("channel")
 
 
@@ -87,12 +90,23 @@ def events_of(contents: Contents, file: Path, asked: Asked) -> Events:
     clock = _clock_of(column, table, asked.rate) if column else table.clock
     if clock is None or not len(table):
         raise WarpwiseError(f"{file} has no column of times. Name it with `clock`.")
+    if column and clock.even and (sparse := next((own for own in table.columns if _is_mostly_empty(own)), None)):
+        marked = Table([sparse], Clock(clock.shown * (clock.unit or 1), 1.0).dated_as(clock))
+        return events_of(Contents([_where_marked(marked)]), file, Asked())
+    notes = getattr(clock, "notes", [])
+    if (
+        asked.resets
+        and isinstance(clock, ColumnClock)
+        and _starts_again(clock.times)
+        and (mended := clock.without_resets())
+    ):
+        clock, notes = mended, [f"{clock.name} starts again, as after a reset, so its times were carried on from there"]
     duration = next((own for own in table.columns if _is_duration(own)), None)
     parts: dict[Column, Part] = {own: "clock" if own is column else "label" for own in table.columns}
     labels = {own.name: as_given(own) for own in table.columns if own is not column and own is not duration}
     events = Events.on(clock, labels, _seconds_of(duration) if duration else None, file.name)
     clocks = {column: clock} if column and isinstance(clock, ColumnClock) else {}
-    events.source = TableSource(str(file), Roles(table, clock, parts, clocks, getattr(clock, "notes", [])))
+    events.source = TableSource(str(file), Roles(table, clock, parts, clocks, notes))
     return events
 
 
@@ -130,6 +144,17 @@ def _clock_of(column: Column, table: Table, rate: float | None) -> Clock:
     elif clock.began is None:
         clock.unit, clock.notes = clock.heading.seconds or 1.0, []
     return clock
+
+
+def _is_mostly_empty(column: Column) -> bool:
+    return column.is_text and bool(np.mean(column.cells == "") > 1 / 2)
+
+
+def _starts_again(times: Array) -> bool:
+    """Whether it goes over the same times twice. Stretches that only stand in the wrong order do not."""
+    stretches = np.split(times, np.flatnonzero(np.diff(times) < 0) + 1)
+    firsts, lasts = np.array(sorted((own[0], own[-1]) for own in stretches)).T
+    return min(map(len, stretches)) >= FEWEST_STEPS and bool((firsts[1:] < lasts[:-1]).any())
 
 
 def _is_duration(column: Column) -> bool:

@@ -30,7 +30,7 @@ def counting_of(times: Array, heading: Heading, unit: str, steady: Callable[[], 
     since_1970 = unix_unit(times)
     if since_1970 and (heading.seconds or 1) >= since_1970:  # In a coarser unit they would span thousands of years.
         return Counting(since_1970, 0.0)
-    step = abs(times[-1] - times[0]) / (len(times) - 1)
+    step = abs(times[-1] - times[0]) / max(len(times) - 1, 1)
     epoch = next((-DAY * days for days in EPOCHS if SERIAL_YEARS[0] < times[0] - days < SERIAL_YEARS[1]), None)
     if heading.seconds or unit:
         return Counting(heading.seconds, epoch if heading.seconds == DAY and heading.dates else None)

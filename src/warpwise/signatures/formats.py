@@ -9,7 +9,8 @@ import numpy as np
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.names import bare_name
 from warpwise.core.types import Array, File
-from warpwise.io.clock import Claim, as_clock
+from warpwise.io.claims import as_clock
+from warpwise.io.clock import Claim
 from warpwise.io.files import read_text, split_source, suffix_of
 from warpwise.io.reader import Asked
 from warpwise.io.table import Column, Table

@@ -9,8 +9,9 @@ import numpy as np
 from scipy.ndimage import convolve1d
 from scipy.special import rel_entr
 
+from warpwise.core.events import short_interval
 from warpwise.core.types import Array
-from warpwise.features.events import is_rhythm
+from warpwise.features.events import is_periodic, is_rhythm
 from warpwise.kernels.jit import FAR
 from warpwise.kernels.lags import best_lags
 from warpwise.timing.clocks.curve import Curve, Measured
@@ -46,20 +47,22 @@ def locked(x: Array, y: Array, curve: Curve, confirmed: Array, step: float) -> L
     interval = x[-1] / len(x)
     reach, sizes = max(REACH * interval, REACH_STEPS * step), np.diff(curve.fit.levels[:-1])
     # In a drawing, a rhythm may slip by a beat where its events do not.
-    kept = np.abs(sizes) > (reach / 2 if is_rhythm(x) else 0)
+    kept = np.abs(sizes) > (np.inf if is_periodic(x) else reach / 2 if is_rhythm(x) else 0)
 
     def base(times: Array) -> Array:
         return curve.smooth(times) + np.r_[0, np.cumsum(sizes * kept)][curve.segments(times)]
 
     blocks = _blocks(y[(base(y) > x[0]) & (base(y) < x[-1])])
+    if not blocks.size:
+        return None
     along, middles = base(blocks), blocks.mean(1)
     if not (vouched := _within(middles, confirmed, np.ptp(blocks, axis=1) / 2)).any():
         return None
     bounded = int(np.abs(middles - curve.hint.at).argmin())
-    widths = {max(min(step, WIDEST * interval) / own, 2 * reach * len(blocks) / MOST_CELLS) for own in NARROWING}
-    paths = (
-        _best_path(_scores(x, along, reach, width), width, vouched, bounded, curve.room) for width in sorted(widths)
-    )
+    # A wider lag would take both edges of a pulse for one event.
+    widest = min(step, WIDEST * interval, *(short_interval(own) / (2 * HIT) for own in (x, y)))
+    widths = {max(widest / own, 2 * reach * len(blocks) / MOST_CELLS) for own in NARROWING}
+    paths = [_best_path(_scores(x, along, reach, own), own, vouched, bounded, curve.room) for own in sorted(widths)]
     path = max(paths, key=lambda own: own.scores.sum())
     if (usual := np.median(path.scores[vouched])) < LEAST_SCORE:
         return None
@@ -67,6 +70,8 @@ def locked(x: Array, y: Array, curve: Curve, confirmed: Array, step: float) -> L
     # Only the judge can tell the cycle beyond a jump.
     jumps = (np.abs(np.diff(path.lags)) > 1) | (np.diff(np.r_[0, np.cumsum(kept)][curve.segments(middles)]) > 0)
     segments = np.r_[0, np.cumsum(jumps)]
+    if is_periodic(x):  # Nor can it, in a steady train.
+        vouched = segments == (segments[bounded] if curve.hint.within else np.bincount(segments[vouched]).argmax())
     margins = np.where(np.isin(segments, segments[vouched]), np.minimum(path.scores / usual, 1) - HOLDING, -np.inf)
     holding = best_runs(margins.clip(-len(blocks)), 1.0)
     if not len(holding):

@@ -11,7 +11,7 @@ from warpwise.core.types import Array
 from warpwise.timing.clocks.curve import KNOTS, Curve
 from warpwise.timing.clocks.follow import Proposal
 from warpwise.timing.clocks.matching import Counts
-from warpwise.timing.clocks.pair import CRYSTAL, Hint, Pair
+from warpwise.timing.clocks.pair import CRYSTAL, Edges, Hint, Pair
 from warpwise.timing.clocks.paired import paired_track
 from warpwise.timing.clocks.seed import best_seeds
 from warpwise.timing.clocks.track import Track, finely_measured, followed, least_jump
@@ -52,6 +52,7 @@ class Link(NamedTuple):
     wobble: float  # by which neighbouring measurements leave the curve together
     event: float | None = None  # the time of y of the one event that it rests on
     counts: Counts | None = None  # if both are lists
+    edges: Edges | None = None  # if one of them was a channel of pulses
 
     @property
     def support(self) -> float:
@@ -105,7 +106,7 @@ def _link_from(pair: Pair, seeds: list[Proposal], hint: Hint, far: float) -> Lin
     # A drift that no crystal has may be made of jumps: some too small to place, or any where nothing is confirmed.
     # Events that were paired one by one leave no room for those.
     excess = 0.0 if track.counts else max(abs(drift) - CRYSTAL, 0) * curve.span / 2
-    unconfirmed = 1 - np.diff(track.stretches).sum() / np.ptp(track.stretches)
+    unconfirmed = 1 - np.diff(track.stretches).sum() / (np.ptp(track.stretches) or 1)
     unplaced = max(min(least_jump(pair, curve.measured), excess), excess * unconfirmed)
     slack, middle = math.hypot(curve.measured.slack, unplaced, track.misfit), np.array([curve.middle])
     return Link(
@@ -125,6 +126,7 @@ def _link_from(pair: Pair, seeds: list[Proposal], hint: Hint, far: float) -> Lin
         wobble=curve.wobble,
         event=event,
         counts=track.counts,
+        edges=pair.edges,
     )
 
 

@@ -10,11 +10,13 @@ from warpwise.core.recording import Recording
 from warpwise.core.types import Array
 from warpwise.features.events import drawing_step, drawn, edges, is_rhythm
 from warpwise.features.prepared import Prepared
-from warpwise.timing.clocks.pair import Pair
+from warpwise.timing.clocks.pair import Edges, Pair
 
 FEWEST_EVENTS = 8
 MOST_STEPS = 1 << 22  # of a list that is drawn beside a signal
 MOST_CHANNELS = 64  # that are searched for pulses
+IDLES_HIGH = 0.8  # the share of the time, from which pulses are taken to be the low stretches
+STEADY_WIDTH = 2.5  # samples, by which the widths of like pulses differ
 DENSER = 1.15  # times, beyond what a few spurious events would make it
 Device = tuple[Recording, Prepared]
 
@@ -33,8 +35,9 @@ def pairs_of(x: Device, y: Device) -> Iterator[Pair]:
         (recording, signal), elapsed = (y, lists[0]) if turned else (x, lists[1])
         assert recording.step and elapsed is not None
         channels = _pulses(recording, elapsed)
-        for pulses in chain(*zip(*channels)):
-            yield _of_lists(elapsed, pulses, signal) if turned else _of_lists(pulses, elapsed, signal)
+        for pulses, which in chain(*zip(*channels)):
+            pair = _of_lists(elapsed, pulses, signal) if turned else _of_lists(pulses, elapsed, signal)
+            yield pair._replace(edges=which)
         if len(channels) == len(recording.names):
             return
         step = max(min(recording.step, drawing_step(elapsed)), elapsed[-1] / MOST_STEPS)
@@ -48,16 +51,30 @@ def _of_lists(x: Array, y: Array, like: Prepared) -> Pair:
     return Pair(drawn(x, step, like.runner, rhythm), drawn(y, step, like.runner, rhythm), step, step, (x, y))
 
 
-def _pulses(recording: Recording, listed: Array) -> list[list[Array]]:
+def _pulses(recording: Recording, listed: Array) -> list[list[tuple[Array, Edges]]]:
     """For each channel of pulses, in seconds: the edges at which they begin, all edges, and those at which they end.
 
     All edges come first if the list is denser than the pulses.
     """
-    channels = zip(np.asarray(recording.values).T[:MOST_CHANNELS], recording.missing.T)
-    choices = []
-    for found in filter(None, (edges(channel, missing) for channel, missing in channels)):
-        begin, end = (own * (recording.step or 1) for own in found)
-        if min(len(begin), len(end)) >= FEWEST_EVENTS:
-            both, dense = np.union1d(begin, end), len(listed) / listed[-1] > DENSER * len(begin) / np.ptp(begin)
-            choices.append([both, begin, end] if dense else [begin, both, end])
+    choices, step = [], recording.step or 1
+    for name, channel, missing in zip(
+        recording.names[:MOST_CHANNELS], np.asarray(recording.values).T, recording.missing.T
+    ):
+        if not (found := edges(channel, missing)) or min(map(len, found)) < FEWEST_EVENTS:
+            continue
+        rises, falls = (step * own for own in found)
+        high, low = _widths(rises, falls), _widths(falls, rises)
+        idles_high = high.mean() > IDLES_HIGH * (high.mean() + low.mean())
+        widths = low if idles_high else high
+        width = float(np.median(widths)) if np.ptp(np.percentile(widths, [10, 90])) < STEADY_WIDTH * step else None
+        kinds = [(rises, Edges(name, "rising", width)), (falls, Edges(name, "falling", width))]
+        begin, end = kinds[::-1] if idles_high else kinds
+        both = np.union1d(rises, falls), Edges(name, "rising and falling", None)
+        dense = len(listed) / listed[-1] > DENSER * len(rises) / np.ptp(rises)
+        choices.append([both, begin, end] if dense else [begin, both, end])
     return choices
+
+
+def _widths(starts: Array, stops: Array) -> Array:
+    starts = starts[starts < stops[-1]]
+    return stops[np.searchsorted(stops, starts)] - starts

@@ -15,7 +15,7 @@ MOST_PAIRED = 50_000  # events of y
 GATE = 3.5  # standard deviations of the jitter, within which two events are one
 ROUNDS = 4
 FINEST = 1e-7  # No two clocks are read any closer.
-SURELY = 3  # events, by which another place for a jump explains less
+SURELY = 6  # events, by which another place for a jump explains less
 
 
 class Counts(NamedTuple):
@@ -67,12 +67,15 @@ def _at_its_events(x: Array, y: Array, curve: Curve, k: int, gate: float) -> Cut
     fits = [np.abs(misses(x, curve.smooth(near) + curve.jumped(np.array(own)))) < gate for own in (k, k + 1)]
     totals = np.cumsum(fits[0].astype(int) - fits[1])[:-1]  # for a jump after each event
     best, likely = (np.flatnonzero(totals > totals.max() - below) for below in (1, SURELY))
-    at = np.clip((near[best[0]] + near[best[-1] + 1]) / 2, before[-1] + FINEST, after[0] - FINEST)
+    # Where y's clock was set forward, the cut is the first of its times that never were.
+    skipped = max(float(curve.jumped(np.array(k)) - curve.jumped(np.array(k + 1))), 0)
+    at = max((near[best[0]] + near[best[-1] + 1] - skipped) / 2, near[best[0]] + gate)
+    at = np.clip(at, before[-1] + FINEST, after[0] - FINEST)
     return Cut(float(at), float(min(near[likely[0]], at)), float(max(near[likely[-1] + 1], at)))
 
 
 def counted(x: Array, y: Array, curve: Curve, gate: float) -> Counts:
-    along = curve(y)
+    x, along = (own[np.diff(own, prepend=-np.inf) > 0] for own in (x, curve(y)))  # Equal stamps are one event.
     along = along[(along > x[0] - gate) & (along < x[-1] + gate)]
     if not len(along):
         return Counts(0, 0, 0)

@@ -1,6 +1,6 @@
 """Two recordings whose clocks are to be linked. Times count in seconds from each one's first sample."""
 
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -50,12 +50,21 @@ def dated_line(x: Recording, y: Recording) -> Line | None:
     return None if late is None else Line(late, 1.0)
 
 
+class Edges(NamedTuple):
+    """Those of a channel that stood for it."""
+
+    channel: str
+    kind: Literal["rising", "falling", "rising and falling"]
+    width: float | None  # seconds to the other kind, if that is steady, so that they would fit as well
+
+
 class Pair(NamedTuple):
     x: Prepared
     y: Prepared
     x_step: float  # seconds between samples
     y_step: float
     events: tuple[Array, Array] | None = None  # the seconds of each one's, if both were drawn from lists
+    edges: Edges | None = None
 
     @property
     def durations(self) -> tuple[float, float]:

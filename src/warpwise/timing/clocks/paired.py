@@ -2,16 +2,20 @@
 
 import numpy as np
 
+from warpwise.core.events import misses
+from warpwise.core.types import Array
+from warpwise.features.events import is_periodic
 from warpwise.timing.clocks.coincidences import locked
 from warpwise.timing.clocks.curve import Curve, Measured
 from warpwise.timing.clocks.follow import Proposal
+from warpwise.timing.clocks.jumps import Cut
 from warpwise.timing.clocks.matching import counted, matched
 from warpwise.timing.clocks.pair import Hint, Pair
 from warpwise.timing.clocks.track import Track, finely_measured, followed
-from warpwise.timing.judge.events import contest, with_contest
+from warpwise.timing.judge.events import FEWEST_PAIRS, best_shift, contest, with_contest
 from warpwise.timing.judge.verdict import Judgement
 
-TRIES = 3  # rivals that may take over in turn
+TRIES = 3  # rivals that may take over, or long jumps that are looked for, in turn
 
 
 def paired_track(pair: Pair, seed: Proposal, hint: Hint) -> Track:
@@ -23,9 +27,11 @@ def paired_track(pair: Pair, seed: Proposal, hint: Hint) -> Track:
 
 
 def _along(pair: Pair, seed: Proposal, hint: Hint) -> Track:
-    """The line of a seed that its drawing could not tell from its rivals."""
-    ends, step = pair.overlap(seed.level.base), seed.level.step
-    path = Measured(ends, seed.level.base(ends) - ends, np.full(2, step**2 / 4), step / 2)
+    """The line of a seed that its drawing could not tell from its rivals. Of a steady train it tells nothing."""
+    steady = hint.within is not None and pair.events and is_periodic(pair.events[0])
+    line, step = (hint.stated, pair.steps[-1]) if steady and hint.stated else (seed.level.base, seed.level.step)
+    ends = pair.overlap(line)
+    path = Measured(ends, line(ends) - ends, np.full(2, step**2 / 4), step / 2)
     return Track(step, Judgement(), ends[None], np.ones(1), path, Curve(path, [], hint), spans=(ends,))
 
 
@@ -42,8 +48,12 @@ def _by_events(pair: Pair, track: Track, tries: int) -> Track | None:
         moved = Curve(curve.measured._replace(offsets=curve.measured.offsets + closest.shift), [], curve.hint)
         unproved = track._replace(curve=moved, stretches=pair.overlap(moved)[None], judgement=Judgement())
         return _by_events(pair, unproved, tries - 1) or unproved
-    counts, places = counted(x, y, curve, gate), lock.stretches / track.step
     judgement = with_contest(track.judgement, closest)
+    if judgement.reliable and tries and (longer := _across_a_jump(x, y, curve, lock.stretches, gate)):
+        found = _by_events(pair, track._replace(curve=longer[0], stretches=longer[1], judgement=judgement), tries - 1)
+        if found and found.judgement.reliable:
+            return found
+    counts, places = counted(x, y, curve, gate), lock.stretches / track.step
     return track._replace(
         judgement=judgement._replace(stretches=places, core=places[[0, -1], [0, 1]]),
         stretches=lock.stretches,
@@ -52,3 +62,20 @@ def _by_events(pair: Pair, track: Track, tries: int) -> Track | None:
         spans=(lock.stretches[[0, -1], [0, 1]],),
         counts=counts,
     )
+
+
+def _across_a_jump(x: Array, y: Array, curve: Curve, stretches: Array, gate: float) -> tuple[Curve, Array] | None:
+    """The curve and its stretches, if what both lists have beyond one end of those coincides at another offset."""
+    for side, end in ((1, stretches[-1, 1]), (-1, stretches[0, 0])):
+        own, other = y[side * (y - end) > 0], x[side * (x - curve(np.array(end))) > gate]
+        if min(len(own), len(other)) < 2 * FEWEST_PAIRS or (shift := best_shift(other, curve(own), gate)) is None:
+            continue
+        paired = own[np.abs(misses(other, curve(own) + shift)) < gate]
+        times = np.unique(np.quantile(paired, [0.25, 0.5, 0.75]))
+        added = times, curve(times) + shift - times, np.full(len(times), gate**2)
+        times, offsets, variances = (np.concatenate(both[::side]) for both in zip(curve.measured[:3], added))
+        nearest = paired[0 if side > 0 else -1]
+        cut = Cut((end + nearest) / 2, min(end, nearest), max(end, nearest))
+        longer = Curve(Measured(times, offsets, variances, gate), sorted([*curve.cuts, cut]), curve.hint)
+        return longer, np.vstack([stretches, paired[[0, -1]]][::side])
+    return None

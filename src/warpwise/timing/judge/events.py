@@ -11,6 +11,7 @@ from scipy.signal import fftconvolve
 
 from warpwise.core.events import misses
 from warpwise.core.types import Array
+from warpwise.timing.judge.rivals import ANYWHERE
 from warpwise.timing.judge.verdict import MIN_EVIDENCE, Judgement
 
 RIVALS = 12  # that overlap most of the same events, and as many that overlap fewer
@@ -71,6 +72,15 @@ def contest(x: Array, proposed: Array, gate: float, room: tuple[float, float]) -
         if abs(shift) > 2 * gate and (len(both) > MOSTLY * len(some) or lead < -PLAINLY):
             found.append(Contest(lead, float(shift), *shares))
     return min(found)
+
+
+def best_shift(x: Array, y: Array, gate: float) -> float | None:
+    """The seconds that put y's events on x's, if they coincide sharply there and plainly better than elsewhere."""
+    origin, x, y = x[0] - y[0], x - x[0], y - y[0]
+    for shift in np.r_[_rival_shifts(x, y, gate, ANYWHERE)[:1], 0.0]:
+        if with_contest(Judgement(), contest(x, y + shift, gate, ANYWHERE)).reliable:
+            return float(origin + shift)
+    return None
 
 
 def _scores(x: Array, times: Array, gate: float) -> Array:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # From a recording's number, a time on the first clock, and the same time on that recording's.
 AnchorSpelling = Callable[[int, float, float], str]
+OTHER_UNIT = 100  # times
 FEW_EVENTS = 20
 SHOWN_WANDER = 2.0  # standard deviations of the offset
 _UNRELIABLE = {
@@ -49,6 +50,14 @@ def _not_placed(found: Synchronisation, k: int, spelt: AnchorSpelling) -> list[s
     for own in lists if placement.how != "contradicted" else ():
         if cause := _cause(found.recordings[own].times):
             return [f"NOT PLACED: {found.names[own] if own != k else 'it'} {cause}."]
+    durations = found.recordings[k].duration, found.recordings[0].duration
+    if lists and placement.how == "nothing" and max(durations) > OTHER_UNIT * min(durations):
+        return [
+            _UNRELIABLE["nothing"],
+            "One lasts far longer than the other. If a list is not in seconds, name its unit.",
+        ]
+    if found.recordings[k].resampled and placement.how == "nothing":
+        return [_UNRELIABLE["nothing"], "If its rows are events, name all its columns but the time in `labels`."]
     return [_UNRELIABLE[placement.how]]
 
 
@@ -105,6 +114,10 @@ def _placed(found: Synchronisation, k: int) -> list[str]:
     if link.counts:
         fit = "{:,} events matched, {:,} missed and {:,} extra".format(*link.counts)
     lines.append(f"Placed by {by} ({fit}), and confirmed over its {spans} s.")
+    if link.edges:
+        lines.append(f"The list was paired with the {link.edges.kind} edges of {link.edges.channel}.")
+    if link.edges and link.edges.width:
+        lines[-1] += f" The others fit as well, {link.edges.width:.4g} s away: if it lists those, give `anchors`."
     if link.confirmed.min() > link.overlap[0] or link.confirmed.max() < link.overlap[1]:
         lines.append(f"That is {link.support:.0%} of their overlap. Beyond it, it may have lost samples unseen.")
     return lines
