@@ -5,14 +5,14 @@ import numpy as np
 from warpwise.core.events import misses
 from warpwise.core.types import Array
 from warpwise.features.events import is_periodic
-from warpwise.timing.clocks.coincidences import locked
+from warpwise.timing.clocks.coincidences import Lock, locked
 from warpwise.timing.clocks.curve import Curve, Measured
 from warpwise.timing.clocks.follow import Proposal
 from warpwise.timing.clocks.jumps import Cut
 from warpwise.timing.clocks.matching import counted, matched
 from warpwise.timing.clocks.pair import Hint, Pair
 from warpwise.timing.clocks.track import Track, finely_measured, followed
-from warpwise.timing.judge.events import FEWEST_PAIRS, best_shift, contest, with_contest
+from warpwise.timing.judge.events import FEWEST_PAIRS, Contest, best_shift, contest, with_contest
 from warpwise.timing.judge.verdict import Judgement
 
 TRIES = 3  # rivals that may take over, or long jumps that are looked for, in turn
@@ -41,9 +41,14 @@ def _by_events(pair: Pair, track: Track, tries: int) -> Track | None:
     x, y = pair.events
     if (lock := locked(x, y, track.curve, track.stretches, track.step)) is None:
         return None
-    curve, fine = matched(x, y, lock.curve, lock.gate, lock.stretches)
-    gate, segments = max(fine, lock.gate), np.split(y, np.searchsorted(y, [cut.at for cut in curve.cuts]))
-    closest = min(contest(x, curve(own), gate, curve.room) for own in segments if len(own))
+    curve, gate, contests = _contested(x, y, lock)
+    won = [own for own in contests if own.won]
+    if 0 < len(won) < len(contests):  # A segment between jumps that beats no rival is left out.
+        borders = np.r_[-np.inf, [cut.at for cut in curve.cuts], np.inf]
+        kept = np.vstack([lock.stretches.clip(*borders[k : k + 2]) for k, own in enumerate(contests) if own.won])
+        lock = lock._replace(curve=curve, stretches=kept[kept[:, 1] > kept[:, 0]])
+        curve, gate, _ = _contested(x, y, lock)
+    closest = min(won or contests)
     if closest.lost and tries and not curve.cuts:
         moved = Curve(curve.measured._replace(offsets=curve.measured.offsets + closest.shift), [], curve.hint)
         unproved = track._replace(curve=moved, stretches=pair.overlap(moved)[None], judgement=Judgement())
@@ -62,6 +67,13 @@ def _by_events(pair: Pair, track: Track, tries: int) -> Track | None:
         spans=(lock.stretches[[0, -1], [0, 1]],),
         counts=counts,
     )
+
+
+def _contested(x: Array, y: Array, lock: Lock) -> tuple[Curve, float, list[Contest]]:
+    """The curve through the pairs, the gate within which they lie, and how each segment fares against its rivals."""
+    curve, fine = matched(x, y, lock.curve, lock.gate, lock.stretches)
+    gate, segments = max(fine, lock.gate), np.split(y, np.searchsorted(y, [cut.at for cut in curve.cuts]))
+    return curve, gate, [contest(x, curve(own), gate, curve.room) for own in segments]
 
 
 def _across_a_jump(x: Array, y: Array, curve: Curve, stretches: Array, gate: float) -> tuple[Curve, Array] | None:

@@ -38,13 +38,17 @@ class Contest(NamedTuple):
     chance: float  # and that any lag would
 
     @property
+    def won(self) -> bool:
+        return self.lead > PLAINLY
+
+    @property
     def lost(self) -> bool:
         return self.lead < -PLAINLY
 
 
 def with_contest(judgement: Judgement, found: Contest) -> Judgement:
     """A rival that is not beaten undoes any evidence. Alone, the contest counts only if events coincide sharply."""
-    if found.lead <= PLAINLY:
+    if not found.won:
         return judgement._replace(evidence=0.0)
     sharp = found.pairs >= FEWEST_PAIRS and found.share > LEAST_SHARE and found.chance < MOST_CHANCE
     return judgement._replace(
@@ -65,7 +69,8 @@ def contest(x: Array, proposed: Array, gate: float, room: tuple[float, float]) -
     for shift in _rival_shifts(x, proposed, gate, room) if len(some) else ():
         if len(both := some[(some + shift > x[0]) & (some + shift < x[-1])]) < 2:
             continue
-        shift += np.median(misses(x, both + shift))
+        apart = np.abs(near := misses(x, both + shift))
+        shift += np.median(near[apart <= max(np.percentile(apart, 25), 2 * gate)])
         gains = _scores(x, both, gate) - _scores(x, both + shift, gate)
         lead = float(gains.sum() / np.sqrt(max(gains @ gains, 1)))
         # A rival on a part of the events counts against the proposal only if it wins there.
