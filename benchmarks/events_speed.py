@@ -54,6 +54,6 @@ if __name__ == "__main__":
         x, y, true = pulses(count, jump)
         row(name, x, y, lambda times, true=true: np.percentile(np.abs(times - true), 95), peer=count < 1e5)
     nights = np.load(Path(sys.argv[1]) / "events/nights.npz")
-    for k, name in enumerate(nights["names"][:3]):
+    for k, name in enumerate(nights["names"]):
         x, y = nights[f"first{k}"], nights[f"second{k}"]
         row(f"night {name}", x, y, lambda times, x=x: np.median(np.abs(misses(x, times))))
