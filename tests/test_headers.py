@@ -218,7 +218,7 @@ def test_packet_numbers_that_other_messages_share_lose_no_rows(read):
     )
 
 
-@pytest.mark.parametrize(("name", "words"), [("a.mp4", "is a video"), ("a.xls", "as .xlsx"), ("a.png", "a picture")])
+@pytest.mark.parametrize(("name", "words"), [("a.wmv", "is a video"), ("a.xls", "as .xlsx"), ("a.png", "a picture")])
 def test_what_is_not_read_is_named_for_what_it_is(read, name, words):
     with pytest.raises(ww.WarpwiseError, match=words):
         read("\0\1", name)

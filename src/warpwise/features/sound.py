@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.fft import next_fast_len, rfft
-from scipy.signal.windows import hann
 
 from warpwise.core.notes import hertz_of
 from warpwise.core.parallel import Runner, blocks_of
@@ -84,7 +83,7 @@ def _played(score: Recording, middles: Array, highest: float) -> Array:
 
 def _heard(sound: Recording, middles: Array, size: int, highest: float, runner: Runner) -> Array:
     """(frames, bands), from windows of so many samples."""
-    values, length, window = np.asarray(sound.values), next_fast_len(size, True), hann(size).astype(np.float32)
+    values, length, window = np.asarray(sound.values), next_fast_len(size, True), np.hanning(size).astype(np.float32)
     hertz = np.fft.rfftfreq(length, sound.step or 1)
     bands = _bands(hertz[hertz <= 2 * highest], highest, hertz[1])
     bands /= np.sqrt(bands.sum(0))

@@ -11,6 +11,7 @@ from warpwise.core.errors import WarpwiseError
 from warpwise.core.recording import Recording
 from warpwise.core.series import require_in_range, require_upright
 from warpwise.core.types import File
+from warpwise.core.video import FrameClock, Video
 from warpwise.io.choosing import Name, Names, listed, matching, required, required_one
 from warpwise.io.clock import EVENLY, ColumnClock
 from warpwise.io.files import split_source
@@ -69,7 +70,8 @@ def read(
     ----------
     file : path
         A stream, a sheet or a variable may follow a colon, as in ``walk.c3d:points`` or ``trial.mat:knee``. Otherwise
-        streams at several rates are all put on the fastest one's clock.
+        streams at several rates are all put on the fastest one's clock. A video has a row for each frame, with
+        signals from its picture as channels, and its ``sound`` beside them.
     columns : sequence of str or int, optional
         The channels, by name or by number from 0. By default, every column that is neither a clock nor a label.
     labels : sequence of str or int
@@ -105,6 +107,25 @@ def recording_of(contents: Contents, file: Path, asked: Asked) -> Recording:
             f"{title} holds {len(contents.members)} recordings. Give it where a collection is taken, or name one, "
             f"as in {file.name}:{contents.others[0]}."
         )
+    if isinstance(contents.streams[0].clock, FrameClock):
+        return _video_of(contents, file, asked)
+    return _of_streams(contents, file, asked)
+
+
+def _video_of(contents: Contents, file: Path, asked: Asked) -> Video:
+    """A sound has a thousand samples for each frame, so it stays beside them. Chosen columns are the picture's."""
+    picture, *sounds = contents.streams
+    video = _of_streams(contents._replace(streams=[picture]), file, asked, Video)
+    assert isinstance(video, Video) and picture.clock
+    if sounds and sounds[0].clock and not asked.columns:
+        slowed = picture.clock.duration / video.duration  # as a given rate says
+        rate = slowed / (sounds[0].clock.step or 1)
+        video.sound = _of_streams(contents._replace(streams=sounds), file, Asked(rate=rate))
+    return video
+
+
+def _of_streams(contents: Contents, file: Path, asked: Asked, kind: type[Recording] = Recording) -> Recording:
+    title = str(file)
     choice = asked.choice(columns_of(contents), title)
     wanted = {*choice.channels, *choice.labels}
     tables = [table for table in contents.streams if not choice.channels or not wanted.isdisjoint(table.columns)]
@@ -122,12 +143,12 @@ def recording_of(contents: Contents, file: Path, asked: Asked) -> Recording:
     if len(streams) > 1 or (contents.events and roles.clock and roles.clock.step):
         table, carried = merged(streams, contents.events, title)
         roles, channels = roles_of(table, Choice(), title), [carried[column] for column in channels]
-    recording = _recording(roles, channels, file, asked.wide)
+    recording = _recording(roles, channels, file, asked.wide or kind is Video, kind)
     recording.ordered = bool(choice.channels)
     return recording
 
 
-def _recording(roles: Roles, channels: list[Column], file: Path, wide: bool) -> Recording:
+def _recording(roles: Roles, channels: list[Column], file: Path, wide: bool, kind: type[Recording]) -> Recording:
     if not wide:
         require_upright(len(roles.table), len(channels), str(file))
     numbers = [column.numbers(", or name the column in `labels`") for column in channels]
@@ -136,7 +157,7 @@ def _recording(roles: Roles, channels: list[Column], file: Path, wide: bool) -> 
         rows = slice(first, first + ROWS_AT_ONCE)
         np.stack([own[rows] for own in numbers], axis=1, out=given[rows])
     require_in_range(given, str(file), gaps=True)
-    recording = Recording.of_checked(given, roles.clock, [column.name for column in channels], file.name)
+    recording = kind.of_checked(given, roles.clock, [column.name for column in channels], file.name)
     recording.named, recording.source = roles.table.named, TableSource(str(file), roles)
     recording.units = [column.unit for column in channels]
     recording.labels = {column.name: as_given(column) for column in roles.having("label")}

@@ -2,6 +2,7 @@
 
 import numbers
 from collections.abc import Hashable, Iterable, Mapping
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from warpwise.core.progress import progress
 from warpwise.core.recording import Recording
 from warpwise.core.series import as_numbers
 from warpwise.core.types import Array, SeriesLike
+from warpwise.core.video import view_of
 from warpwise.features.prepared import Prepared
 from warpwise.timing.results.network import Network, Node
 from warpwise.timing.results.synchronisation import Synchronisation
@@ -77,17 +79,18 @@ def sync(
     require_memory(WORKING_BYTES * sum(recording.given.size for recording in timed), "Synchronising", LESS_MEMORY)
     with serial_blas(), Runner(workers) as runner, progress("Synchronising", 1) as advance:
         nodes = [
-            Node(recording, _prepared(recording, runner), pinned.get(k, np.empty((0, 2))))
+            Node(recording, cache(partial(_prepared, recording, runner)), pinned.get(k, np.empty((0, 2))))
             for k, recording in enumerate(timed)
         ]
         return Synchronisation(timed, names, Network(nodes, max_offset).placed(advance))
 
 
-def _prepared(recording: Recording, runner: Runner) -> Prepared:
+def _prepared(recording: Recording, runner: Runner, view: str) -> Prepared:
     """A list has no channels. It is drawn afresh for each partner, at a step that suits the two."""
     if isinstance(recording, Events):
         return Prepared(recording.given, recording.missing, runner)
-    return Prepared.of(recording.values, recording.missing, runner)
+    own = view_of(recording, view)
+    return Prepared.of(own.values, own.missing, runner)
 
 
 def _timed(item: SeriesLike, title: str) -> Recording:

@@ -68,11 +68,13 @@ EXPORTS = {
 }
 WORKBOOK = Format("workbook", "workbook", (".xlsx", ".xlsm"), True)
 WFDB = Format("WFDB", "physionet", (".hea",))
+VIDEO = Format("video", "video", (".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".m4a"), True)
 BY_SUFFIX = {
     suffix: own
     for own in (
         WORKBOOK,
         WFDB,
+        VIDEO,
         Format("NumPy", "npy", (".npy",), True),
         Format("MATLAB", "matlab", (".mat",), True),
         Format("HDF5", "hdf5", (".h5", ".hdf5", ".nwb", ".nc"), True),
@@ -91,8 +93,10 @@ BY_SUFFIX = {
     )
     for suffix in own.suffixes
 }
-READABLE = (*TEXT, *BY_SUFFIX)
-EXTRA = "c3d edfio fitdecode gpxpy h5py lasio mido pyarrow pymseed pyulog pyxdf rosbags soundfile wfdb"
+# In a folder of trials, a video is seldom one of them.
+READABLE = (*TEXT, *(suffix for suffix, own in BY_SUFFIX.items() if own is not VIDEO))
+LIBRARIES = "c3d edfio fitdecode gpxpy h5py lasio mido pyarrow pymseed pyulog pyxdf rosbags soundfile wfdb"
+EXTRAS = dict.fromkeys(LIBRARIES.split(), "formats") | {"av": "video"}
 TEXTUAL = (".las", ".gpx")  # Like any text, they may be compressed.
 LONGEST_TITLE = 8  # lines that someone may have put above an instrument's header
 _OPENINGS = "|".join(export.OPENING for export in (campbell, labchart, motive, qualisys, rigol))
@@ -137,7 +141,8 @@ def _by_library(own: Format, opening: Opening) -> Contents:
     with _failures_named(own, opening.file) as complaints:
         module = import_module(f"{__name__}.{own.module}")
         if own is not WORKBOOK:
-            contents = module.read(opening)._replace(format=own.name)
+            contents = module.read(opening)
+            contents = contents._replace(format=contents.format or own.name)
             if not contents.streams and not contents.members:
                 raise WarpwiseError(f"{opening.file} is empty: it holds no samples.")
             for column in (column for table in contents.streams for column in table.columns):
@@ -164,8 +169,8 @@ def _failures_named(own: Format, file: Path) -> Iterator[list[warnings.WarningMe
     except (WarpwiseError, MemoryError):
         raise
     except Exception as error:
-        if isinstance(error, ImportError) and (error.name or "").partition(".")[0] in EXTRA.split():
+        if isinstance(error, ImportError) and (extra := EXTRAS.get((error.name or "").partition(".")[0])):
             raise WarpwiseError(
-                f'Reading {file} needs {error.name}. In the project\'s folder, run: pip install ".[formats]"'
+                f'Reading {file} needs {error.name}. In the project\'s folder, run: pip install ".[{extra}]"'
             ) from None
         raise WarpwiseError(f"{file} is not a readable {own.name} file ({str(error).strip()[:200]}).") from None

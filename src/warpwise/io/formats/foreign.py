@@ -21,10 +21,10 @@ BY_SUFFIX = {
     ".qtm .tak": ("a motion capture program's own file", "Export it as C3D"),
     ".db3": ("a ROS 2 bag in SQLite", "Convert it to MCAP with ros2 bag convert"),
     ".tcx .kml .kmz": ("a track in another format than GPX", "Export it as FIT or GPX"),
-    ".mkv .m4v .mts .wmv": ("a video", "Save its sound as WAV, or what was tracked in it as CSV"),
-    ".m4a .aac .wma": ("sound in a compression that is not read", "Save it as WAV or FLAC"),
+    ".wmv .flv .mxf": ("a video in a container that is not read", "Convert it to MP4"),
+    ".aac .wma": ("sound in a compression that is not read", "Save it as WAV, FLAC or M4A"),
 }
-BY_MEDIUM = {"video": BY_SUFFIX[".mkv .m4v .mts .wmv"], "image": ("a picture", "Give the numbers that it shows")}
+BY_MEDIUM = {"video": BY_SUFFIX[".wmv .flv .mxf"], "image": ("a picture", "Give the numbers that it shows")}
 
 
 def refuse(file: Path) -> None:

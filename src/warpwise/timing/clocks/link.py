@@ -8,6 +8,7 @@ import numpy as np
 from warpwise.core.arrays import evenly
 from warpwise.core.timemap import TimeMap
 from warpwise.core.types import Array
+from warpwise.features.video import Views
 from warpwise.timing.clocks.curve import KNOTS, Curve
 from warpwise.timing.clocks.follow import Proposal
 from warpwise.timing.clocks.matching import Counts
@@ -53,6 +54,7 @@ class Link(NamedTuple):
     event: float | None = None  # the time of y of the one event that it rests on
     counts: Counts | None = None  # if both are lists
     edges: Edges | None = None  # if one of them was a channel of pulses
+    views: Views = Views()  # that were compared, of videos
 
     @property
     def support(self) -> float:

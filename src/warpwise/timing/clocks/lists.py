@@ -1,15 +1,17 @@
 """Any two devices as pairs for the clock search, of which either may be a list of events."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, product
 
 import numpy as np
 
 from warpwise.core.events import Events
 from warpwise.core.recording import Recording
 from warpwise.core.types import Array
+from warpwise.core.video import BLINKING
 from warpwise.features.events import drawing_step, drawn, edges, is_rhythm
 from warpwise.features.prepared import Prepared
+from warpwise.features.video import Views
 from warpwise.timing.clocks.pair import Edges, Pair
 
 FEWEST_EVENTS = 8
@@ -21,11 +23,13 @@ DENSER = 1.15  # times, beyond what a few spurious events would make it
 Device = tuple[Recording, Prepared]
 
 
-def pairs_of(x: Device, y: Device) -> Iterator[Pair]:
-    """The likeliest first. A list meets each channel of pulses by its edges, and only then the whole signal."""
+def pairs_of(x: Device, y: Device, views: Views) -> Iterator[Pair]:
+    """The likeliest first. Pulses meet a list by their edges, as lamps do each other, and only then as signals."""
     lists = [own.elapsed if isinstance(own, Events) else None for own, _ in (x, y)]
     if all(own is None for own in lists):
-        yield Pair(x[1], y[1], x[0].step or 1.0, y[0].step or 1.0)
+        if views == (BLINKING, BLINKING):
+            yield from (_of_lists(*both, x[1]) for both in product(_switches(x[0]), _switches(y[0])))
+        yield Pair(x[1], y[1], x[0].step or 1.0, y[0].step or 1.0, in_phase=views.in_phase)
     elif any(own is not None and len(np.unique(own[: 100 * FEWEST_EVENTS])) < FEWEST_EVENTS for own in lists):
         return
     elif lists[0] is not None and lists[1] is not None:
@@ -51,18 +55,26 @@ def _of_lists(x: Array, y: Array, like: Prepared) -> Pair:
     return Pair(drawn(x, step, like.runner, rhythm), drawn(y, step, like.runner, rhythm), step, step, (x, y))
 
 
+def _edges(recording: Recording) -> Iterator[tuple[str, Array, Array]]:
+    """Each channel of pulses, with the seconds at which it rises and falls."""
+    step = recording.step or 1
+    channels = zip(recording.names[:MOST_CHANNELS], np.asarray(recording.values).T, recording.missing.T)
+    for name, channel, missing in channels:
+        if (found := edges(channel, missing)) and min(map(len, found)) >= FEWEST_EVENTS:
+            yield name, step * found[0], step * found[1]
+
+
+def _switches(recording: Recording) -> list[Array]:
+    return [np.union1d(rises, falls) for _, rises, falls in _edges(recording)]
+
+
 def _pulses(recording: Recording, listed: Array) -> list[list[tuple[Array, Edges]]]:
     """For each channel of pulses, in seconds: the edges at which they begin, all edges, and those at which they end.
 
     All edges come first if the list is denser than the pulses.
     """
     choices, step = [], recording.step or 1
-    for name, channel, missing in zip(
-        recording.names[:MOST_CHANNELS], np.asarray(recording.values).T, recording.missing.T
-    ):
-        if not (found := edges(channel, missing)) or min(map(len, found)) < FEWEST_EVENTS:
-            continue
-        rises, falls = (step * own for own in found)
+    for name, rises, falls in _edges(recording):
         high, low = _widths(rises, falls), _widths(falls, rises)
         idles_high = high.mean() > IDLES_HIGH * (high.mean() + low.mean())
         widths = low if idles_high else high

@@ -11,7 +11,7 @@ from warpwise.core.signals import TINY
 from warpwise.core.types import Array
 from warpwise.timing.clocks.curve import Curve, Measured
 from warpwise.timing.clocks.pair import Pair
-from warpwise.timing.judge.phase import REACH, Phase, activity_phase, body_phase, plain_phase
+from warpwise.timing.judge.phase import REACH, Phase, activity_phase, body_phase, plain_phase, same_phase
 from warpwise.timing.judge.relation import CLOSEST, mixtures_of
 from warpwise.timing.judge.rivals import STRIPE
 from warpwise.timing.judge.verdict import judged
@@ -55,7 +55,8 @@ class Measurer:
         times = blocks.times.ravel()
         self.blocks, self.x_times = blocks, curve(times)
         self.x, self.y = pair.x_at(self.x_times, blocks.step, blocks.joins), pair.y_at(times, blocks.step, blocks.joins)
-        self.phase = activity_phase(self.x, self.y)
+        self.in_phase = pair.in_phase
+        self.phase = (same_phase if pair.in_phase else activity_phase)(self.x, self.y)
 
     def confirmed(self) -> Array:
         """The stretches that the judge confirms at this step. A coarser one has ruled out times beyond its reach."""
@@ -68,8 +69,9 @@ class Measurer:
         """Also says whether they are closely related.
 
         Sensors that are closely related agree best in the body of their signals. Others are placed by their activity.
+        So are two pictures, since a mixture of smooth parts can shift whatever moves across them.
         """
-        for described, needed in (plain_phase, CLOSE_PLAIN), (body_phase, CLOSE_BODY):
+        for described, needed in () if self.in_phase else ((plain_phase, CLOSE_PLAIN), (body_phase, CLOSE_BODY)):
             if (phase := described(self.x, self.y)).correlation > 2 * needed - 1:
                 measured, correlation = self._under(phase)
                 if correlation >= needed:

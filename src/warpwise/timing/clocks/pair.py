@@ -65,6 +65,7 @@ class Pair(NamedTuple):
     y_step: float
     events: tuple[Array, Array] | None = None  # the seconds of each one's, if both were drawn from lists
     edges: Edges | None = None
+    in_phase: bool = False  # whether they are known to show the same quantities
 
     @property
     def durations(self) -> tuple[float, float]:

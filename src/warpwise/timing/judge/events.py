@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.ndimage import maximum_filter1d
-from scipy.signal import fftconvolve
+from scipy.fft import irfft, next_fast_len, rfft
 
 from warpwise.core.events import misses
 from warpwise.core.types import Array
@@ -101,7 +101,9 @@ def _rival_shifts(x: Array, proposed: Array, gate: float, room: tuple[float, flo
     """Those that match the largest share of the events that they overlap, since counts would favour a long overlap."""
     width = max(gate, x[-1] / MOST_BINS)
     a, b = (np.bincount(np.rint(own / width).astype(np.int64)).astype(np.float32) for own in (x, proposed))
-    hits, lags, before = fftconvolve(a, b[::-1]), np.arange(1 - len(b), len(a)), np.r_[0, np.cumsum(b)]
+    lags, before = np.arange(1 - len(b), len(a)), np.r_[0, np.cumsum(b)]
+    size = next_fast_len(len(lags), True)  # scipy.signal would take half a second to import.
+    hits = irfft(rfft(a, size) * rfft(b[::-1], size), size)[: len(lags)]
     overlap = before[(len(a) - lags).clip(0, len(b))] - before[(-lags).clip(0, len(b))]
     hits[1:] += hits[:-1].copy()  # A lag may fall between two bins.
     shares = hits / np.maximum(overlap, 1) * (overlap > LEAST_OVERLAP * len(proposed)) * (np.abs(lags) > 3)

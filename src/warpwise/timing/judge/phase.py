@@ -49,6 +49,10 @@ def activity_phase(x: Prewhitened, y: Prewhitened) -> Phase:
     return best_phase((x.features, y.features), (np.c_[x.quadrature, x.sizes], y.features))
 
 
+def same_phase(x: Prewhitened, y: Prewhitened) -> Phase:
+    return _best_shift(x.features, y.features)
+
+
 def _best_shift(x: Array, y: Array) -> Phase:
     reach = min(REACH, len(x) // 4)
     shifts, count = np.arange(-reach, reach + 1), len(x) - 2 * reach

@@ -1,5 +1,6 @@
 """Linking devices in pairs, outwards from the first. All times are seconds from a device's own first sample."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
@@ -10,13 +11,16 @@ from warpwise.core.events import Events
 from warpwise.core.recording import Recording
 from warpwise.core.timemap import TimeMap
 from warpwise.core.types import Array
+from warpwise.core.video import view_of
 from warpwise.features.prepared import Prepared
+from warpwise.features.video import Views, likely_views
 from warpwise.timing.clocks.brief import refined_within
 from warpwise.timing.clocks.curve import DRIFTS
 from warpwise.timing.clocks.link import Jump, Link, link
-from warpwise.timing.clocks.lists import pairs_of
+from warpwise.timing.clocks.lists import Device, pairs_of
 from warpwise.timing.clocks.pair import Hint, Pair, dated_line
 from warpwise.timing.clocks.scan import Line
+from warpwise.timing.judge.verdict import BEYOND_DOUBT
 from warpwise.timing.results.loops import Edge, reconciled
 
 MOST_LINKS = 3  # of each device to those that are placed before it
@@ -29,8 +33,11 @@ How = Literal["first", "signals", "anchors", "event", "clocks", "contradicted", 
 
 class Node(NamedTuple):
     recording: Recording
-    prepared: Prepared
+    prepared: Callable[[str], Prepared]  # of each view
     anchors: Array  # (time on the first, its own)
+
+    def device(self, view: str) -> Device:
+        return view_of(self.recording, view), self.prepared(view)
 
     @property
     def is_list(self) -> bool:
@@ -48,7 +55,8 @@ class Node(NamedTuple):
     def has_gap_at(self, time: float) -> bool:
         if self.is_list:  # Nothing shows where it was not running.
             return False
-        return bool(self.prepared.missing[int(np.clip(time / self.step, 0, len(self.prepared) - 1))].all())
+        missing = self.prepared("").missing
+        return bool(missing[int(np.clip(time / self.step, 0, len(missing) - 1))].all())
 
 
 class Placement(NamedTuple):
@@ -66,6 +74,10 @@ class Placement(NamedTuple):
     @property
     def reliable(self) -> bool:
         return self.how in ("first", "signals", "anchors")
+
+
+def _merit(found: Link) -> tuple[bool, bool, float]:
+    return found.reliable, not found.views.may_mislead(found.correlation), found.evidence
 
 
 def _as_seen_by_x(jump: Jump, found: Link) -> Jump:
@@ -149,15 +161,29 @@ class Network:
                 learned = True
         return learned
 
-    def _pairs(self, a: int, b: int) -> Iterator[Pair]:
-        return pairs_of(*((self.nodes[k].recording, self.nodes[k].prepared) for k in (a, b)))
+    def _views(self, a: int, b: int) -> list[Views]:
+        return likely_views(self.nodes[a].recording, self.nodes[b].recording)
+
+    def _pairs(self, a: int, b: int, views: Views) -> Iterator[Pair]:
+        return pairs_of(self.nodes[a].device(views.x), self.nodes[b].device(views.y), views)
 
     def _link(self, a: int, b: int, hint: Hint) -> Link | None:
+        """The one with the most evidence. Each further view is one more chance to be fooled, and pays for that."""
+        links = []
+        for rank, views in enumerate(self._views(a, b), 1):
+            if found := self._link_by(a, b, views, hint._replace(price=math.log(rank))):
+                links.append(found._replace(views=views))
+                if found.evidence > BEYOND_DOUBT and not views.may_mislead(found.correlation):
+                    break
+        return max(links, key=_merit, default=None)
+
+    def _link_by(self, a: int, b: int, views: Views, hint: Hint) -> Link | None:
         """Every event of a list looks like any other, so no one of them makes a guess."""
-        links = (link(pair, hint, self.far) for pair in self._pairs(a, b))
-        if not (self.nodes[a].is_list or self.nodes[b].is_list):
-            return next(links)
-        return next((found for found in links if found and found.event is None), None)
+        listed = self.nodes[a].is_list or self.nodes[b].is_list
+        for pair in self._pairs(a, b, views):
+            if (found := link(pair, hint, self.far)) and (found.event is None or not (listed or pair.events)):
+                return found
+        return None
 
     def _is_pinned(self, k: int) -> bool:
         return bool(len(self.nodes[k].anchors)) and self.max_offset is None
@@ -217,7 +243,7 @@ class Network:
         """Between two anchors the drift is theirs, and beyond them it is a crystal's, unknown."""
         node = self.nodes[k]
         on_first, times = node.anchors.T
-        pair = next(self._pairs(0, k), None) if self.max_offset else None
+        pair = next(self._pairs(0, k, self._views(0, k)[0]), None) if self.max_offset else None
         refined = pair and refined_within(pair, self._hint(0, k))
         on_first = on_first + (refined[0] if refined else 0)
         drift = float(np.ptp(on_first) / np.ptp(times) - 1) if len(times) > 1 else None

@@ -108,7 +108,9 @@ def _placed(found: Synchronisation, k: int) -> list[str]:
         lines.append(f"Its drift wanders, by up to {link.wander:.{decimals}f} s.")
     if placement.disagreement > std:
         lines.append(f"The devices disagree about it by up to {placement.disagreement:.{decimals}f} s.")
-    by = found.names[placement.through] + (" from one event" if link.event is not None else "")
+    by = found.names[placement.through] + f"'s {link.views.x}" * bool(link.views.x)
+    by += f" and its own {link.views.y}" * bool(link.views.y)
+    by += " from one event" * (link.event is not None)
     spans = spans_in_words(found.confirmed[k], decimals_for(np.ptp(link.overlap) / 100))
     fit = f"correlation {link.correlation:.2f}"
     if link.counts:

@@ -205,6 +205,8 @@ class Synchronisation:
             "reliable": placed.reliable,
             "placed_by": placed.how,
             "through": None if placed.through is None else self.names[placed.through],
+            "view": (placed.link and placed.link.views.y) or None,
+            "through_view": (placed.link and placed.link.views.x) or None,
             "offset": self.offsets[k],
             "offset_std": self.offsets_std[k],
             "drift": placed.drift,
