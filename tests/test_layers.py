@@ -8,8 +8,8 @@ import pytest
 import warpwise
 
 LAYERS = """__main__ cli __init__ pad signatures estimators torch datasets collection comparison separation methods
-timing.sync timing.align timing.selection timing.warping timing.results timing.clocks timing.warps timing.judge timing
-features published elastic alignment plots io core kernels"""
+timing.retime timing.sync timing.align timing.selection timing.warping timing.results timing.clocks timing.warps
+timing.judge timing features published elastic alignment plots io core kernels"""
 ORDER = LAYERS.split()
 
 

@@ -35,6 +35,7 @@ from .separation.cycles import cycles as cycles
 from .separation.result import Separation as Separation
 from .timing.align import align as align
 from .timing.results.synchronisation import Synchronisation as Synchronisation
+from .timing.retime import retime as retime
 from .timing.sync import sync as sync
 
 __version__: str

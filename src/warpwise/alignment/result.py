@@ -13,6 +13,7 @@ import numpy as np
 from warpwise.alignment.paths import distance_along, mean_partner, path_through
 from warpwise.core.arrays import sample_at
 from warpwise.core.carry import areas_carried, carried_to
+from warpwise.core.clock_facts import ClockFacts
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.recording import Recording
 from warpwise.core.series import require_same_channels
@@ -199,6 +200,9 @@ class Alignment:
     @cached_property
     def time_map(self) -> TimeMap:
         """The map from y's `times` to x's, over the matched stretch."""
+        return self._time_map().between(ClockFacts.of(self.y_recording), ClockFacts.of(self.x_recording))
+
+    def _time_map(self) -> TimeMap:
         x, y = self.x_recording, self.y_recording
         if isinstance(self.route, Course) and len(y) > KNOTS_FOR_ROWS:
             i, j = self.route.knots

@@ -12,6 +12,7 @@ from warpwise.core.parallel import Runner
 from warpwise.core.progress import progress
 from warpwise.core.resampling import places_at, resampled_at
 from warpwise.core.timemap import TimeMap
+from warpwise.core.video import Video
 from warpwise.core.writing import Writer
 
 if TYPE_CHECKING:
@@ -26,7 +27,8 @@ def sound_writer(alignment: Alignment) -> Writer:
     """As long as x, at x's rate if it is sound too, and silent where y was not running."""
     x, y = alignment.x_recording, alignment.y_recording
     if not (x.step and y.step and y.step <= 1 / LEAST_RATE):
-        raise WarpwiseError(f"A sound file needs a clock in x, and at least {LEAST_RATE:,} Hz in y. Write a table.")
+        remedy = f"Give y as {y.name}:sound" if isinstance(y, Video) and y.sound else "Write a table"
+        raise WarpwiseError(f"A sound file needs a clock in x, and at least {LEAST_RATE:,} Hz in y. {remedy}.")
     if not alignment.by_clocks:
         raise WarpwiseError(
             "No steady clocks were found, and a sound that is warped changes its pitch. Write a table or the path."

@@ -14,6 +14,8 @@ from warpwise.core.types import Array, Table
 if TYPE_CHECKING:
     from warpwise.alignment.result import Alignment
 
+TIME = "time [s]"
+
 
 def path_table(alignment: Alignment) -> pd.DataFrame:
     x_rows, y_rows = alignment.path.T
@@ -41,6 +43,23 @@ def joined_table(alignment: Alignment, keep_area: bool) -> pd.DataFrame:
         carried = alignment.to_x(column.values, labels=column.is_label, keep_area=scaled, insist=True)
         table[name], described[name] = column.written(carried), column
     return frame_of(table, described, [*alignment.x_recording.labels, *alignment.y_recording.labels], copy=True)
+
+
+def frame_beside(times: Table, recording: Recording) -> pd.DataFrame:
+    """New times, and then every column of the recording as it was."""
+    table, described = dict(times), {}
+    for column in recording.as_columns():
+        name = f"own {column.name}" if folded(column.name) in map(folded, table) else column.name
+        described[add_column(table, name, column.given)] = column
+    return frame_of(table, described, recording.labels, copy=True)
+
+
+def add_column(table: Table, name: str, column: Array) -> str:
+    """Under a name that no other has, which it gives."""
+    while name in table:
+        name += "_"
+    table[name] = column
+    return name
 
 
 def frame_of(table: Table, described: dict[str, Column], labels: Collection[str], copy: bool = False) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import warpwise
-from warpwise.cli import align, compare, demo, find, info, pad, search, separate, signatures, sync
+from warpwise.cli import align, compare, demo, find, info, pad, retime, search, separate, signatures, sync
 from warpwise.cli.report import as_flags, printable
 from warpwise.core.errors import WarpwiseError
 
@@ -18,6 +18,7 @@ for command in (
     info.info,
     align.align,
     sync.sync,
+    retime.retime,
     separate.separate,
     compare.compare,
     search.search,

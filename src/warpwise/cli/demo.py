@@ -3,6 +3,7 @@
 import shlex
 import tempfile
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,7 @@ import typer
 from warpwise.cli.align import align
 from warpwise.cli.compare import compare
 from warpwise.cli.find import find
+from warpwise.cli.retime import retime
 from warpwise.cli.separate import separate
 from warpwise.cli.signatures import Rejected, enroll, verify
 from warpwise.cli.sync import sync
@@ -25,6 +27,7 @@ def demo(
     folder = _new_folder(folder)
     _one_walk(folder)
     _pulses(folder)
+    _filmed(folder)
     _align(folder)
     _edited(folder)
     _separate(folder)
@@ -92,6 +95,24 @@ def _pulses(folder: Path) -> None:
     write_all({file: table_writer(table) for file, table in tables.items()})
     _show("A line of pulses, and a box that lists most of them among its licks:", "sync", rig, box, "--plot", plot)
     sync([str(rig), str(box)], plot=plot)
+
+
+def _filmed(folder: Path) -> None:
+    from warpwise.core.writing import write_all
+
+    if not (find_spec("av") and find_spec("soundfile")):
+        print('\nFor video too, run this in the project\'s folder: pip install ".[video]"')
+        return
+    from warpwise.cli.demo_video import session
+
+    write_all(writers := session(folder))
+    *files, notes = writers
+    cut, maps, plot, out = (folder / name for name in ("cut", "maps", "filmed.png", "notes-retimed.csv"))
+    title = "A waving hand, by two cameras, a sensor on its wrist and a sound recorder:"
+    _show(title, "sync", *files, "--trim", cut, "--maps", maps, "--plot", plot)
+    sync([str(file) for file in files], trim=cut, maps=maps, plot=plot)
+    _show("Notes that were taken on the sensor's clock:", "retime", maps / "imu.json", notes, "--out", out)
+    retime(maps / "imu.json", str(notes), out)
 
 
 def _align(folder: Path) -> None:

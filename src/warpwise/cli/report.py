@@ -45,6 +45,7 @@ FLAGS = {name: f"--{name}" for name in _ALIKE} | {
     "events": "--cut-at",
     "false_accept": "--false-accept",
     "insist=True": "--insist",
+    "trim": "--trim",
     "without": "--remove",
     "max_offset": "--max-offset",
     "open_ends": "--open-ends",

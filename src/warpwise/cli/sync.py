@@ -27,7 +27,7 @@ Each = list[str] | None
 
 
 def sync(
-    files: Annotated[list[str], typer.Argument(help="Recordings or lists of events. The first one's clock is kept.")],
+    files: Annotated[list[str], typer.Argument(help="Recordings, videos or lists. The first one's clock is kept.")],
     columns: Annotated[Each, typer.Option(help="One file's channels. Repeatable.", metavar="FILE=A,B")] = None,
     file_rate: Annotated[
         Each, typer.Option(help="The rate of a file without times. Repeatable.", metavar="FILE=HZ")
@@ -52,6 +52,12 @@ def sync(
     retime: Annotated[
         Path | None, typer.Option(help="Write each one's own rows with corrected times.", metavar="FOLDER")
     ] = None,
+    maps: Annotated[
+        Path | None, typer.Option(help="Save each one's time map, for `warpwise retime`.", metavar="FOLDER")
+    ] = None,
+    trim: Annotated[
+        Path | None, typer.Option(help="Cut each file to the span that all share, in its own format.", metavar="FOLDER")
+    ] = None,
     plot: Plot = None,
     as_json: Json = False,
 ) -> None:
@@ -62,11 +68,13 @@ def sync(
     from warpwise.io.files import split_source
     from warpwise.io.reader import Asked
     from warpwise.io.session import read_session
-    from warpwise.timing.results.sync_words import described
+    from warpwise.timing.results.files import map_files, trimmed_file
+    from warpwise.timing.results.sync_words import described, trimmed_lines
+    from warpwise.timing.results.trimming import trimmed_files
     from warpwise.timing.sync import names_of
 
     inputs, outputs = [split_source(file)[0] for file in files], [(out, TABLES), (plot, PICTURES)]
-    check_outputs(outputs, inputs)
+    check_outputs(outputs + [(trim / file.name, ()) for file in inputs[:1] if trim], inputs)
     if rate is not None:
         as_rate(rate)
     rates, chosen = dict(_by_file("--file-rate", file_rate, files)), _by_file("--columns", columns, files)
@@ -83,13 +91,19 @@ def sync(
     ]
     try:
         recordings = read_session(files, asked)
-        retimed = [retime / f"{name}.csv" for name in names_of(recordings)] if retime else []
-        check_outputs([*outputs, *((file, ()) for file in retimed)], inputs)
+        names = names_of(recordings)
+        retimed = [retime / f"{name}.csv" for name in names] if retime else []
+        planned = retimed + (map_files(recordings, names, maps) if maps else [])
+        uncut = [trimmed_file(recordings, names, k, trim) for k in range(len(names))] if trim else []
+        check_outputs([*outputs, *((file, ()) for file in planned + uncut)], inputs)
         found = ww.sync(recordings, max_offset=max_offset, anchors=anchors, workers=workers)
     except WarpwiseError as error:
         raise WarpwiseError(as_flags(str(error), rate="--file-rate FILE=HZ")) from None
 
+    cuts = list(trimmed_files(found, trim)) if trim else []
+    check_outputs([*outputs, *((file, ()) for file in planned + [cut.file for cut, _ in cuts])], inputs)
     writers = {file: table_writer(found.retimed(k)) for k, file in enumerate(retimed) if found.reliable[k]}
+    writers |= (found.map_writers(maps) if maps else {}) | {cut.file: writer for cut, writer in cuts}
     if out:
         writers[out] = table_writer(found.table(rate))
     if plot:
@@ -102,7 +116,10 @@ def sync(
     summary = found.summary()
     lines = [line for device in summary["devices"] for line in recording_lines("", device)]
     lines += as_flags(described(found, lambda k, first, other: _anchor_flag(files[k], first, other))).splitlines()
-    lines += left_as_they_were(file for file in retimed if file not in writers)
+    if trim:
+        summary["trimmed"] = [cut._asdict() | {"file": str(cut.file)} for cut, _ in cuts]
+        lines += trimmed_lines(found, [cut for cut, _ in cuts])
+    lines += left_as_they_were(file for file in planned + uncut if file not in writers)
     report(summary | {"written": [str(file) for file in writers]}, lines, as_json)
     if not all(found.reliable):
         raise typer.Exit(NOT_RELIABLE)

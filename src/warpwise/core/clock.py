@@ -33,6 +33,7 @@ class Clock:
     counts as UTC there.
     """
 
+    was_reset = False  # whether its times were carried on where the device's own stepped back
     counts = False  # whether it only numbers rows, frames or packets
     utc_offset: float | None = None  # the seconds by which its zone is ahead at the earliest row, if it has a zone
     undated_start: float | None = None  # the seconds from midnight to the earliest row, if a header gives no date

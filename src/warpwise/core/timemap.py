@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
+from copy import copy
 from functools import reduce
 from itertools import product
 from pathlib import Path
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from warpwise.core.carry import carried_to
+from warpwise.core.clock_facts import ClockFacts
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.series import as_numbers
 from warpwise.core.types import Array, File, SeriesLike
@@ -49,6 +51,8 @@ class TimeMap:
     ([5.0, 13.0, nan], 5.0)
     """
 
+    clocks: tuple[ClockFacts | None, ClockFacts | None] = None, None  # the source's and the target's, if they are known
+
     def __init__(self, source: ArrayLike, target: ArrayLike, std: ArrayLike = 0.0, *, breaks: ArrayLike = ()) -> None:
         self.source, self.target = as_numbers(source, "source"), as_numbers(target, "target")
         spread = as_numbers(std, "std")
@@ -73,6 +77,12 @@ class TimeMap:
         back[self.breaks - 1] = False
         if back.any():
             raise WarpwiseError(f"A time map never runs backwards, but this one does at knot {back.argmax() + 1}.")
+
+    def between(self, source: ClockFacts | None, target: ClockFacts | None) -> TimeMap:
+        """The same map, knowing its clocks, so that another file's dates can be put on them."""
+        other = copy(self)
+        other.clocks = source, target
+        return other
 
     @classmethod
     def of_pieces(cls, maps: Iterable[TimeMap]) -> TimeMap:
@@ -138,6 +148,9 @@ class TimeMap:
         TimeMap
             From the target's clock to the source's. Its deviation is the same band, measured the other way.
         """
+        return self._inverse().between(*self.clocks[::-1])
+
+    def _inverse(self) -> TimeMap:
         if len(self.breaks):
             return TimeMap.of_pieces(piece.inverse() for piece in self.pieces)
         if not len(self.source):
@@ -161,6 +174,9 @@ class TimeMap:
         """
         if not isinstance(other, TimeMap):
             raise WarpwiseError(f"A time map can be followed only by another, not by {other!r}.")
+        return self._then(other).between(self.clocks[0], other.clocks[1])
+
+    def _then(self, other: TimeMap) -> TimeMap:
         if len(self.breaks) or len(other.breaks):
             return TimeMap.of_pieces(first.then(second) for first, second in product(self.pieces, other.pieces))
         middle = np.union1d(self.target, other.source)
@@ -249,7 +265,7 @@ class TimeMap:
                     stored["target"],
                     stored["std"],
                     breaks=stored["breaks"] if stored["version"] > 1 else (),
-                )
+                ).between(*(facts and ClockFacts.checked(facts) for facts in stored.get("clocks", (None, None))))
         except OSError as error:
             raise WarpwiseError(f"Cannot read {file}: {error.strerror}.") from None
         except (ValueError, KeyError, TypeError, RecursionError) as error:
@@ -259,7 +275,8 @@ class TimeMap:
 
 def map_writer(time_map: TimeMap) -> Writer:
     knots = {name: getattr(time_map, name).tolist() for name in ("source", "target", "std", "breaks")}
-    text = json.dumps({"format": FORMAT, "version": VERSION, **knots})
+    clocks = [facts and facts._asdict() for facts in time_map.clocks]
+    text = json.dumps({"format": FORMAT, "version": VERSION, **knots, "clocks": clocks})
     return lambda draft: draft.write_text(text, "utf-8")
 
 

@@ -43,7 +43,9 @@ class Video(Recording):
         for view, words in CHANNELS_OF.items():
             if kept := [k for k, name in enumerate(self.names) if name.split()[0] in words]:
                 views[view] = self.of_channels(kept)
-        return {view: own for view, own in views.items() if (np.fmax.reduce(own.given) > np.fmin.reduce(own.given)).any()}
+        return {
+            view: own for view, own in views.items() if (np.fmax.reduce(own.given) > np.fmin.reduce(own.given)).any()
+        }
 
 
 def view_of(recording: Recording, view: str) -> Recording:

@@ -56,8 +56,8 @@ def is_periodic(times: Array) -> bool:
     return bool(np.mean(np.abs(periods - np.rint(periods).clip(1)) < PERIODIC * periods) > MOSTLY)
 
 
-def edges(channel: Array, missing: Array) -> tuple[Array, Array] | None:
-    """In samples, where a channel of two levels rises and where it falls. None for any other."""
+def edges(channel: Array, missing: Array, between: float = BETWEEN) -> tuple[Array, Array] | None:
+    """In samples, where a channel of two levels rises and where it falls. None if too much of it lies `between`."""
     rows = np.flatnonzero(~missing) if missing.any() else None
     seen = channel if rows is None else channel[rows]
     if len(seen) < 4 * WILD:
@@ -68,7 +68,7 @@ def edges(channel: Array, missing: Array) -> tuple[Array, Array] | None:
     some, high = seen[:: len(seen) // SAMPLED + 1], seen > middle
     levels = np.median(seen[~high][:SAMPLED]), np.median(seen[high][:SAMPLED])
     height = levels[1] - levels[0]
-    if np.mean(np.minimum(np.abs(some - levels[0]), np.abs(some - levels[1])) > ON_A_LEVEL * height) > BETWEEN:
+    if np.mean(np.minimum(np.abs(some - levels[0]), np.abs(some - levels[1])) > ON_A_LEVEL * height) > between:
         return None
     before = np.flatnonzero(high[1:] != high[:-1])
     before = before if rows is None else before[np.diff(rows)[before] == 1]

@@ -10,7 +10,6 @@ from warpwise.features.sound import is_sound
 ALIKE = SOUND, SCENE, MOTION, BLINKING
 # One camera may move in the other's view, or hear what the other sees.
 UNLIKE = (MOTION, MOVEMENT), (SOUND, MOVEMENT), (SOUND, BLINKING), (SOUND, MOTION)
-RIGID = 0.85  # the least correlation of a camera's motion with what is fixed to it
 
 
 class Views(NamedTuple):
@@ -23,10 +22,6 @@ class Views(NamedTuple):
     def in_phase(self) -> bool:
         """Two cameras see one scene at one instant, and neither sees the rate of change of what the other does."""
         return self.x == self.y == SCENE
-
-    def may_mislead(self, correlation: float) -> bool:
-        """What moves before a fixed camera also shows as its motion, though loosely, and with a delay of its own."""
-        return MOTION in self and correlation < RIGID
 
 
 def likely_views(x: Recording, y: Recording) -> list[Views]:

@@ -88,7 +88,9 @@ class ColumnClock(Clock):
         if not (self.unit and 0 < back.sum() <= MOST_RESETS and (steps[~back] >= 0).all()):
             return None
         elapsed = np.r_[0, np.cumsum(np.where(back, usual, steps))]
-        return stated(self.unit * (self.times[0] * (self.kind == "numbers") + elapsed))
+        mended = stated(self.unit * (self.times[0] * (self.kind == "numbers") + elapsed))
+        mended.was_reset = True
+        return mended
 
     def require_order(self, blank_rows: Array | None, may_fall: bool) -> "ColumnClock":
         """With rows that hold only an event put between their neighbours, since their stamps come from elsewhere."""

@@ -18,7 +18,7 @@ from warpwise.io.files import split_source
 from warpwise.io.headings import heading_of
 from warpwise.io.reader import Asked
 from warpwise.io.roles import Choice, Roles, roles_of
-from warpwise.io.source import TableSource, as_given
+from warpwise.io.source import Origin, TableSource, as_given
 from warpwise.io.streams import table_of_marks
 from warpwise.io.table import Column, Contents, Marks, Part, Table
 
@@ -92,7 +92,7 @@ def events_of(contents: Contents, file: Path, asked: Asked) -> Events:
         raise WarpwiseError(f"{file} has no column of times. Name it with `clock`.")
     if column and clock.even and (sparse := next((own for own in table.columns if _is_mostly_empty(own)), None)):
         marked = Table([sparse], Clock(clock.shown * (clock.unit or 1), 1.0).dated_as(clock))
-        return events_of(Contents([_where_marked(marked)]), file, Asked())
+        return events_of(contents._replace(streams=[_where_marked(marked)]), file, Asked())
     notes = getattr(clock, "notes", [])
     if (
         asked.resets
@@ -106,8 +106,23 @@ def events_of(contents: Contents, file: Path, asked: Asked) -> Events:
     labels = {own.name: as_given(own) for own in table.columns if own is not column and own is not duration}
     events = Events.on(clock, labels, _seconds_of(duration) if duration else None, file.name)
     clocks = {column: clock} if column and isinstance(clock, ColumnClock) else {}
-    events.source = TableSource(str(file), Roles(table, clock, parts, clocks, notes))
+    events.source = TableSource(str(file), Roles(table, clock, parts, clocks, notes), Origin.of(file, contents))
     return events
+
+
+def ends_of(events: Events) -> Array | None:
+    """Among its `times`, if it has durations, or a column of ends that are spelt as its starts are."""
+    if events.durations is not None:
+        return events.times + events.durations
+    if not isinstance(events.source, TableSource) or not isinstance(clock := events.source.roles.clock, ColumnClock):
+        return None
+    for column in events.source.roles.having("label"):
+        if re.fullmatch(rf"({_ENDS})([ _]?time)?", bare_name(column.name)) and column.kind == clock.column.kind:
+            ends = column.times() if column.kind == "time" else Times(column.floats())
+            later = (ends.origin - clock.read.origin).total_seconds() if ends.origin and clock.read.origin else 0
+            lengths = (ends.seconds + later - clock.times) * (clock.unit or 1)
+            return None if (lengths < 0).any() else events.times + lengths[events.order]
+    return None
 
 
 def _times_in(table: Table) -> Column | None:

@@ -61,7 +61,14 @@ def read_bytes(file: Path) -> bytes:
     return content
 
 
-def _unpacked(file: Path) -> bytes:
+def signature_of(file: Path) -> tuple[int, int] | None:
+    """What changes when a file does."""
+    return ((status := file.stat()).st_size, status.st_mtime_ns) if file.is_file() else None
+
+
+def unpacked(file: Path) -> bytes:
+    if file.suffix.lower() not in COMPRESSED:
+        return read_bytes(file)
     require_readable(file)
     blocks = []
     try:
@@ -74,10 +81,13 @@ def _unpacked(file: Path) -> bytes:
     return b"".join(blocks) or b"\n"
 
 
+def decoded(content: bytes) -> UnicodeDammit:
+    return UnicodeDammit(content, user_encodings=ENCODINGS)
+
+
 def read_text(file: Path) -> str:
     """With every line ended by a line feed alone."""
-    content = _unpacked(file) if file.suffix.lower() in COMPRESSED else read_bytes(file)
-    text = UnicodeDammit(content, user_encodings=ENCODINGS).unicode_markup
+    text = decoded(unpacked(file)).unicode_markup
     if not text or "\0" in text:
         raise WarpwiseError(
             f"{file} has binary data or control characters, and its ending names no format that warpwise reads. "

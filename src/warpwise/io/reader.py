@@ -18,7 +18,7 @@ from warpwise.io.files import split_source
 from warpwise.io.formats import contents_of, ucr
 from warpwise.io.interleaved import require_one_source
 from warpwise.io.roles import Choice, Roles, roles_of
-from warpwise.io.source import TableSource, as_given
+from warpwise.io.source import Origin, TableSource, as_given
 from warpwise.io.streams import merged
 from warpwise.io.table import Column, Contents, Opening
 
@@ -145,6 +145,7 @@ def _of_streams(contents: Contents, file: Path, asked: Asked, kind: type[Recordi
         roles, channels = roles_of(table, Choice(), title), [carried[column] for column in channels]
     recording = _recording(roles, channels, file, asked.wide or kind is Video, kind)
     recording.ordered = bool(choice.channels)
+    recording.source = TableSource(title, roles, Origin.of(file, contents))
     return recording
 
 
@@ -158,7 +159,7 @@ def _recording(roles: Roles, channels: list[Column], file: Path, wide: bool, kin
         np.stack([own[rows] for own in numbers], axis=1, out=given[rows])
     require_in_range(given, str(file), gaps=True)
     recording = kind.of_checked(given, roles.clock, [column.name for column in channels], file.name)
-    recording.named, recording.source = roles.table.named, TableSource(str(file), roles)
+    recording.named = roles.table.named
     recording.units = [column.unit for column in channels]
     recording.labels = {column.name: as_given(column) for column in roles.having("label")}
     if recording.length > max(WILD_STEPS, WILD_TIMES_ROWS * len(recording)):

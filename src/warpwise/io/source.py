@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,17 +14,31 @@ from warpwise.core.names import folded
 from warpwise.core.types import Array
 from warpwise.io.clock import ColumnClock
 from warpwise.io.dates import dates_after
+from warpwise.io.files import signature_of
 from warpwise.io.roles import LONGEST_EXACT, Roles
-from warpwise.io.table import Column, Part
+from warpwise.io.table import Column, Contents, Part
 
 MOST_DIGITS = 18  # characters of a number that a float can give back
 MOST_CODES = 20  # An unused column of no more whole numbers than this is taken for codes.
+
+
+class Origin(NamedTuple):
+    """The file as it was when it was read."""
+
+    file: Path
+    format: str
+    signature: tuple[int, int] | None
+
+    @classmethod
+    def of(cls, file: Path, contents: Contents) -> "Origin":
+        return cls(file.absolute(), contents.format, signature_of(file))
 
 
 @dataclass(eq=False)
 class TableSource:
     name: str
     roles: Roles
+    origin: Origin
 
     @property
     def notes(self) -> list[str]:

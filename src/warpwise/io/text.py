@@ -134,6 +134,13 @@ class Text(Sheet):
             return False
         return len(words[-1]) == 1 if words else any(re.match(r"0\d", cell) for row in body for cell in row[1:])
 
+    def row_borders(self, start: int, count: int) -> Array | None:
+        """The line at which each of so many rows begins, and where the last ends. None if it has another number."""
+        if self.content.rstrip().count(b"\n") + 1 - start == count:
+            return start + np.arange(count + 1)
+        ends = [k + 1 for k, _ in self.data_rows(start)]
+        return np.array([self._firsts.get(start, start), *ends]) if len(ends) == count else None
+
     def below(self, k: int) -> Self:
         return type(self)(self.opening, self.content[self._start_of(k) :], self.first_line + k)
 

@@ -11,6 +11,8 @@ from matplotlib.figure import Figure
 from warpwise.core.arrays import sample_at, standardised
 from warpwise.core.events import Events, misses, short_interval
 from warpwise.core.signals import time_scale
+from warpwise.core.video import view_of
+from warpwise.plots.cameras import cameras_of, draw_cameras
 from warpwise.plots.canvas import BLUE, GREY, INK, ORANGE, RED, legend_above, literal, shade_confirmed, title
 
 if TYPE_CHECKING:
@@ -30,10 +32,17 @@ PLAINER = 0.85  # A rate of change is drawn only if it correlates better by this
 def draw_sync(figure: Figure, found: Synchronisation) -> None:
     linked = [k for k, placement in enumerate(found.placements) if placement.link][:DEVICES]
     top = 0.9 + 0.28 * len(found.names)
-    figure.set_size_inches(15, top + 2.3 * len(linked))
-    layout = [["spans"] * 4] + [[f"{name}{k}" for name in ("offset", "start", "end", "weakest")] for k in linked]
-    axes = figure.subplot_mosaic(layout, height_ratios=[top - 0.6, *[1.9] * len(linked)])  # type: ignore[arg-type]
+    cameras = cameras_of(found)
+    shots = [[*cameras[first : first + 4], ".", ".", "."][:4] for first in range(0, len(cameras), 4)]
+    figure.set_size_inches(15, top + 2.3 * len(linked) + 2.6 * len(shots))
+    layout = [["spans"] * 4, *shots] + [
+        [f"{name}{k}" for name in ("offset", "start", "end", "weakest")] for k in linked
+    ]
+    heights = [top - 0.6, *[2.3] * len(shots), *[1.9] * len(linked)]
+    axes: dict = figure.subplot_mosaic(layout, height_ratios=heights)  # type: ignore[arg-type]
     _draw_spans(axes["spans"], found)
+    if cameras:
+        axes["spans"].axvline(draw_cameras([axes[k] for k in cameras], found), color=INK, lw=1, ls=":")
     for k in linked:
         _draw_offset(axes[f"offset{k}"], found, k)
         for name, (heading, windows) in _close_views(found, k).items():
@@ -83,7 +92,11 @@ def _draw_offset(axes: Axes, found: Synchronisation, k: int) -> None:
 
 
 def _parts(found: Synchronisation, k: int) -> list[tuple[Recording, TimeMap]]:
-    return [(found.recordings[device], found.time_maps[device]) for device in (found.placements[k].through or 0, k)]
+    """The one that placed it and itself, as they were compared."""
+    placement = found.placements[k]
+    assert placement.link
+    devices = zip((placement.through or 0, k), placement.link.views)
+    return [(view_of(found.recordings[device], view), found.time_maps[device]) for device, view in devices]
 
 
 def _close_views(found: Synchronisation, k: int) -> dict[str, tuple[str, np.ndarray]]:
@@ -122,9 +135,9 @@ def _draw_close_view(axes: Axes, found: Synchronisation, k: int, windows: np.nda
     favour = np.outer(*(np.repeat([1, PLAINER], columns.shape[1] // 2) for columns in (a, b)))
     i, j = np.unravel_index((favour * np.abs(correlations)).argmax(), correlations.shape)
     sign = -1 if correlations[i, j] < 0 else 1
-    label = _label(found, found.placements[k].through or 0, int(i), a.shape[1] // 2)
+    label = _label(found.names[found.placements[k].through or 0], parts[0][0], int(i), a.shape[1] // 2)
     axes.plot(times, a[:, i], color=BLUE, lw=2.2, label=label)
-    label = "−" * (sign < 0) + _label(found, k, int(j), b.shape[1] // 2)
+    label = "−" * (sign < 0) + _label(found.names[k], parts[1][0], int(j), b.shape[1] // 2)
     axes.plot(times, sign * b[:, j], color=ORANGE, lw=1, label=label)
     axes.set(xlabel="seconds", yticks=[])
     axes.locator_params(axis="x", nbins=5)
@@ -141,10 +154,9 @@ def _with_rates(values: np.ndarray) -> np.ndarray:
     return standardised(np.c_[values, np.gradient(values, axis=0)])
 
 
-def _label(found: Synchronisation, k: int, column: int, channels: int) -> str:
-    recording = found.recordings[k]
+def _label(name: str, recording: Recording, column: int, channels: int) -> str:
     channel = f" {recording.names[column % channels]}" if recording.named else ""
-    return literal("rate of " * (column >= channels) + found.names[k] + channel, 28)
+    return literal("rate of " * (column >= channels) + name + channel, 32)
 
 
 def _at(recording: Recording, time_map: TimeMap, times: np.ndarray) -> np.ndarray:

@@ -15,8 +15,12 @@ from warpwise.core.progress import progress
 from warpwise.core.recording import Recording
 from warpwise.core.series import as_numbers, marked_wide, require_variation
 from warpwise.core.types import Array, SeriesLike
+from warpwise.core.video import Video, view_of
 from warpwise.features.sound import LEAST_RATE, is_sound
+from warpwise.features.video import Views, likely_views
+from warpwise.timing.judge.views import by_best_views
 from warpwise.timing.results.alignment import WarpedAlignment, alignment_of
+from warpwise.timing.results.answers import Answer
 from warpwise.timing.results.edited import edited_alignment
 from warpwise.timing.selection import Selection
 from warpwise.timing.warps.priors import OpenEnds, SharedEnds
@@ -25,6 +29,7 @@ from warpwise.timing.warps.request import Item, Request, Result
 LONGEST, LONGEST_SOUND = 10_000_000, 1_000_000_000  # samples of either series
 WIDEST_RATE = 1e5
 ANCHORS_OFF_LINE = 2  # samples
+MOST_VIEWS = 4  # pairs, of two videos. Each takes a search of its own.
 MOST_THREADS = 8  # A stage has about twenty jobs.
 
 
@@ -47,6 +52,7 @@ def align(
     x, y : array_like, DataFrame or Recording
         (time,) or (time, channels), with any channels. NaN marks what was not seen, which weighs nothing.
         A Recording of sound, at 7 kHz or more, is warped on spectral frames, and answered in its own samples.
+        A video is aligned by its sound or its picture, whichever shows more, and answered in its frames.
     open_ends : bool, optional
         True insists that either may start late or stop early, and False that both start and stop together. By default
         the data decides. Times outside the shared stretch are NaN.
@@ -94,20 +100,31 @@ def align(
     for name, value in (("open_ends", open_ends), ("rigid", rigid), ("edits", edits)):
         if value not in (None, True, False):
             raise WarpwiseError(f"{name} must be True, False, or None to decide from the data, not {value!r}.")
-    request = _request(first, second, open_ends, rigid, points, _as_rate(rate, first, second))
-    request = request._replace(edits=(edits is None or bool(edits)) and not rigid)
+    stated_rate = _as_rate(rate, first, second)
+
+    def attempt(views: Views, price: float) -> Answer:
+        x, y = view_of(first, views.x), view_of(second, views.y)
+        scales = np.maximum([first.length - 1, second.length - 1], 1) / np.maximum([x.length - 1, y.length - 1], 1)
+        request = _request(x, y, open_ends, rigid, points / scales, stated_rate and stated_rate * scales[0] / scales[1])
+        request = request._replace(edits=(edits is None or bool(edits)) and not rigid)
+        found = Selection(x, y, request, rigid, runner, stages, views.in_phase).answer()
+        return found.of_views(views, scales, price) if any(views) else found
 
     with (
         serial_blas(),
         Runner(min(as_workers(workers), MOST_THREADS)) as runner,
         progress("Aligning", 1) as advance,
     ):
-        answer = Selection(first, second, request, rigid, runner, _Stages(runner, advance)).answer()
+        stages = _Stages(runner, advance)
+        answer = by_best_views(likely_views(first, second)[:MOST_VIEWS], attempt)
+    assert answer
     return (edited_alignment if answer.passages else alignment_of)(first, second, answer)
 
 
 def _require_alignable(recording: Recording, name: str) -> None:
     _require_length(recording.length, name, LONGEST_SOUND if (recording.step or 1) <= 1 / LEAST_RATE else LONGEST)
+    if isinstance(recording, Video) and recording.views:  # Its picture may be still, and its sound not.
+        return
     require_alignable(np.asarray(recording.values), name, LONGEST_SOUND if is_sound(recording) else LONGEST)
 
 

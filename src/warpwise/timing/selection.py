@@ -34,8 +34,17 @@ COMPARED = 500  # points of a map
 
 
 class Selection:
-    def __init__(self, x: Recording, y: Recording, request: Request, rigid: bool | None, runner: Runner, run: Map):
-        self.recordings, self.request, self.rigid, self.run = (x, y), request, rigid, run
+    def __init__(
+        self,
+        x: Recording,
+        y: Recording,
+        request: Request,
+        rigid: bool | None,
+        runner: Runner,
+        run: Map,
+        in_phase: bool = False,
+    ):
+        self.recordings, self.request, self.rigid, self.run, self.in_phase = (x, y), request, rigid, run, in_phase
         self.x, self.y = (Prepared.of(recording.values, recording.missing, runner) for recording in (x, y))
         self.anchors, self.dated = request.priors[-1].anchors, dated_line(x, y)
         self.last = np.array([x.length, y.length]) - 1.0
@@ -83,7 +92,7 @@ class Selection:
     ) -> tuple[Pair, Link] | None:
         """`rate` is y's samples for each of x's."""
         x_step = self.recordings[0].step or USUAL_STEP
-        pair = Pair(self.x, self.y, x_step, x_step / rate)
+        pair = Pair(self.x, self.y, x_step, x_step / rate, in_phase=self.in_phase)
         price = 0.0 if self.request.rate or self.request.priors[-1].anchors_show_rate else GUESSED_RATE_PRICE
         hint = Hint(self.dated, slopes=slopes, wanders=not self.rigid, crystals=crystals, price=price)
         on_x, on_y = (self.anchors * [pair.x_step, pair.y_step]).T

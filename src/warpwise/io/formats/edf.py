@@ -2,15 +2,15 @@
 
 from contextlib import suppress
 from datetime import datetime, time
+from pathlib import Path
 from typing import Any
 
 import edfio
 import numpy as np
-from bs4.dammit import UnicodeDammit
 
 from warpwise.core.errors import WarpwiseError
 from warpwise.io.clock import steady
-from warpwise.io.files import ENCODINGS, require_room
+from warpwise.io.files import decoded, require_room
 from warpwise.io.headings import heading_of
 from warpwise.io.streams import by_clock, starting_at, table_of_marks
 from warpwise.io.table import Column, Contents, Marks, Opening
@@ -18,13 +18,17 @@ from warpwise.io.table import Column, Contents, Marks, Opening
 BDF_MARK = b"\xffBIOSEMI"
 
 
-def read(opening: Opening) -> Contents:
-    file = opening.file
+def store_of(file: Path) -> Any:
     require_room(2 * file.stat().st_size, file)
     with file.open("rb") as stream:
         reader = edfio.read_bdf if stream.read(len(BDF_MARK)) == BDF_MARK else edfio.read_edf
     store = reader(file, header_encoding="latin-1")
     _recode_annotations(store)
+    return store
+
+
+def read(opening: Opening) -> Contents:
+    store = store_of(file := opening.file)
     if not store.is_continuous:
         raise WarpwiseError(f"{file} is EDF+D with breaks between its records, which is not read. Split it at them.")
     channels = []
@@ -52,7 +56,7 @@ def _recode_annotations(store: Any) -> None:
     for signal in store._annotation_signals:
         records = signal.digital.copy().view(np.uint8).reshape(store.num_data_records, -1)
         for k in np.flatnonzero((records > 127).any(1)):
-            text = UnicodeDammit(records[k].tobytes().rstrip(b"\0"), user_encodings=ENCODINGS).unicode_markup or ""
+            text = decoded(records[k].tobytes().rstrip(b"\0")).unicode_markup or ""
             fitting = text.encode() if len(text.encode()) < records.shape[1] else text.encode("ascii", "replace")
             records[k] = np.frombuffer(fitting.ljust(records.shape[1], b"\0"), np.uint8)
         signal._digital = records.ravel().view(signal.digital.dtype)

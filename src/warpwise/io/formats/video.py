@@ -13,7 +13,7 @@ from warpwise.core.video import SOUND, FrameClock
 from warpwise.io.clock import STATED_NAME, steady
 from warpwise.io.files import named_part, require_room
 from warpwise.io.table import Column, Contents, Opening, Table
-from warpwise.io.video.decoding import Decoder, Samples, Shrinker, Track, opened, pictures_of, sounds_of
+from warpwise.io.video.decoding import Decoder, Samples, Shrinker, Track, first_frame, opened, pictures_of, sounds_of
 from warpwise.io.video.picture import HEIGHT, WIDTH, Picture
 
 PICTURE = "picture"
@@ -34,15 +34,10 @@ def read(opening: Opening) -> Contents:
         with serial_blas(), progress("Decoding", container.size or 1) as advance:
             for track, frame, stamp in reading.decoder.frames(advance):
                 reading.add(track, frame, stamp)
-        streams = reading.streams(_first_stamp(opening) if pictures and PICTURE not in wanted else None)
+        streams = reading.streams(first_frame(file)[1] if pictures and PICTURE not in wanted else None)
         others = len(pictures[1:]) + len(sounds[1:])
         streams[0].notes[:0] = reading.damage() + [f"has {others} further track(s), which are not read"] * bool(others)
     return Contents(streams, format="video" if pictures else "compressed sound")
-
-
-def _first_stamp(opening: Opening) -> float | None:
-    with opened(opening.file) as container:
-        return next((stamp for _, _, stamp in Decoder(container, pictures_of(container)[:1]).frames()), None)
 
 
 class _Reading:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +69,13 @@ class Decoder:
                 if (stamp := self._stamp(packet.stream, frame)) is not None and not frame.is_corrupt:
                     yield packet.stream, frame, stamp
 
+    def frames_from(self, stamp: float) -> Iterator[tuple[Track, Any, float]]:
+        """From that stamp or before. MPEG-TS has no index of its key frames, so it is decoded from its start."""
+        if self.container.format.name != "mpegts":
+            with suppress(av.FFmpegError):
+                self.container.seek(round(max(stamp, 0) * av.time_base))
+        return self.frames()
+
     def _packets(self) -> Iterator[Any]:
         try:
             yield from self.container.demux(*self.tracks)
@@ -105,7 +112,7 @@ def quarter_turns(frame: Any) -> int:
 
 
 class Samples:
-    """One track's sound as (channels, samples) pieces, each with the number of its first sample on the stamps' clock."""
+    """One track's sound as (channels, samples) pieces, each with its first sample's number by the stamps."""
 
     def __init__(self, rate: int, precision: str = "fltp") -> None:
         self.rate, self.precision = rate, precision
@@ -135,18 +142,24 @@ class Samples:
             yield first, piece.to_ndarray()
 
 
+def first_frame(file: Path) -> tuple[Any, float]:
+    """With its stamp, from which the file's seconds count. It is the picture's, if there is one."""
+    with opened(file) as container:
+        for _, frame, stamp in Decoder(container, (pictures_of(container) or sounds_of(container))[:1]).frames():
+            return frame, stamp
+    raise WarpwiseError(f"{file} is damaged: not one frame could be read.")
+
+
 def frame_at(file: Path, seconds: float, height: int) -> Array:
     """The frame that is nearest to so many seconds after the first, in colour."""
+    (best, zero), miss = first_frame(file), seconds
     with opened(file) as container:
         track = pictures_of(container)[0]
-        decoder = Decoder(container, [track])
-        _, best, zero = next(decoder.frames())
-        container.seek(round((zero + seconds) / track.time_base), stream=track)
-        miss = seconds
-        for _, frame, stamp in decoder.frames():
+        for _, frame, stamp in Decoder(container, [track]).frames_from(zero + seconds):
             if abs(stamp - zero - seconds) < miss:
                 best, miss = frame, abs(stamp - zero - seconds)
             if stamp - zero >= seconds:
                 break
-        aspect = (best.width * float(track.sample_aspect_ratio or 1) / best.height) ** (-1) ** quarter_turns(best)
-        return Shrinker(height, round(height * aspect), "rgb24")(best)
+        aspect = best.width * float(track.sample_aspect_ratio or 1) / best.height
+    width = height / aspect if quarter_turns(best) % 2 else height * aspect
+    return Shrinker(height, max(round(width), 1), "rgb24")(best)

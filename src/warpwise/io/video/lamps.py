@@ -10,6 +10,7 @@ from warpwise.kernels.picture import two_levels
 KEPT, WATCHED, TRIED = 3, 24, 24  # the most spots: that become channels, that are followed, and that a batch adds
 AROUND, OWN_CHANGE = 4, 0.6  # Within so many pixels, a lamp's blinking is at least this share of all change.
 DISTINCT = 6.0  # times the scatter about them, by which a lamp's levels differ at the least
+FEWEST_SWITCHES = 4
 ROUNDING = 1.5  # grey levels, that compression alone leaves
 SAME_LAMP = 0.9  # the correlation of two pixels that it lights
 
@@ -60,7 +61,7 @@ def blinking(pixels: Array) -> Array:
     levels = np.array([high, total - high]) / counts
     variances = np.array([high_squares, squares - high_squares]) / counts - np.square(levels)
     apart = (levels[0] - levels[1]) / np.sqrt(variances.mean(0) + ROUNDING**2)
-    return np.where(apart > DISTINCT, apart * np.log(switches.clip(1)), 0)
+    return np.where((apart > DISTINCT) & (switches >= FEWEST_SWITCHES), apart * np.log(switches.clip(1)), 0)
 
 
 def _stays_put(frames: Array, pixel: int) -> bool:

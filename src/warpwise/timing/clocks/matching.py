@@ -26,7 +26,7 @@ class Counts(NamedTuple):
     extra: int  # of y's
 
 
-def matched(x: Array, y: Array, curve: Curve, gate: float, stretches: Array) -> tuple[Curve, float]:
+def matched(x: Array, y: Array, curve: Curve, gate: float, stretches: Array, rounding: float) -> tuple[Curve, float]:
     """A curve through the pairs, from one that is within the gate, and the gate that their jitter calls for."""
     some = y[:: len(y) // MOST_PAIRED + 1]
     some = some[np.any([(some >= start) & (some <= stop) for start, stop in stretches], axis=0)]
@@ -37,21 +37,24 @@ def matched(x: Array, y: Array, curve: Curve, gate: float, stretches: Array) -> 
         near &= ~np.any([(some > cut.earliest) & (some < cut.latest) for cut in curve.cuts], axis=0)
         if near.sum() < FEWEST_IN_A_BLOCK:
             break
-        measured, jitter = _in_blocks(some[near], (along - some)[near], apart[near], curve)
+        measured, jitter = _in_blocks(some[near], (along - some)[near], apart[near], curve, rounding)
         curve = Curve(measured, between(curve.cuts, measured.times), curve.hint)
         curve, gate = with_the_jumps_it_needs(curve, GATE * jitter), min(GATE * jitter * (1 + (done < 1)), gate)
         curve.cuts = [_at_its_events(x, y, curve, k, gate) for k in range(len(curve.cuts))]
     return curve, gate
 
 
-def _in_blocks(times: Array, offsets: Array, apart: Array, curve: Curve) -> tuple[Measured, float]:
-    """Each block's mean without its strays, and the jitter of one pair. None spans a jump."""
+def _in_blocks(times: Array, offsets: Array, apart: Array, curve: Curve, rounding: float) -> tuple[Measured, float]:
+    """Each block's mean without its strays, and the jitter of one pair. None spans a jump.
+
+    Between two cameras at one rate, most pairs may differ by just the same. So the jitter is at least their rounding.
+    """
     size = max(-(-len(times) // MOST_BLOCKS), FEWEST_IN_A_BLOCK)
     segments = np.split(np.arange(len(times)), np.flatnonzero(np.diff(curve.segments(times))) + 1)
     blocks = [block for own in segments for block in np.array_split(own, max(len(own) // size, 1))]
     counts = np.array([len(block) for block in blocks])
     left = apart - np.array([np.median(apart[block]) for block in blocks]).repeat(counts)
-    jitter = max(float(MAD_TO_STD * np.median(np.abs(left)) * size / (size - 1)), FINEST)
+    jitter = max(float(MAD_TO_STD * np.median(np.abs(left)) * size / (size - 1)), rounding, FINEST)
     centred = offsets + apart - left + left * (np.abs(left) < GATE * jitter)
     middles, means = (np.array([own[block].mean() for block in blocks]) for own in (times, centred))
     return Measured(middles, means, jitter**2 / counts, jitter / np.sqrt(len(times))), jitter

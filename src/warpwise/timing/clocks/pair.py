@@ -65,6 +65,7 @@ class Pair(NamedTuple):
     y_step: float
     events: tuple[Array, Array] | None = None  # the seconds of each one's, if both were drawn from lists
     edges: Edges | None = None
+    rounding: float = 0.0  # the standard deviation of two events' difference, if both were only seen in frames
     in_phase: bool = False  # whether they are known to show the same quantities
 
     @property

@@ -9,7 +9,7 @@ from warpwise.timing.clocks.coincidences import Lock, locked
 from warpwise.timing.clocks.curve import Curve, Measured
 from warpwise.timing.clocks.follow import Proposal
 from warpwise.timing.clocks.jumps import Cut
-from warpwise.timing.clocks.matching import counted, matched
+from warpwise.timing.clocks.matching import GATE, counted, matched
 from warpwise.timing.clocks.pair import Hint, Pair
 from warpwise.timing.clocks.track import Track, finely_measured, followed
 from warpwise.timing.judge.events import FEWEST_PAIRS, Contest, best_shift, contest, with_contest
@@ -41,13 +41,13 @@ def _by_events(pair: Pair, track: Track, tries: int) -> Track | None:
     x, y = pair.events
     if (lock := locked(x, y, track.curve, track.stretches, track.step)) is None:
         return None
-    curve, gate, contests = _contested(x, y, lock)
+    curve, gate, contests = _contested(x, y, lock, pair.rounding)
     won = [own for own in contests if own.won]
     if 0 < len(won) < len(contests):  # A segment between jumps that beats no rival is left out.
         borders = np.r_[-np.inf, [cut.at for cut in curve.cuts], np.inf]
         kept = np.vstack([lock.stretches.clip(*borders[k : k + 2]) for k, own in enumerate(contests) if own.won])
         lock = lock._replace(curve=curve, stretches=kept[kept[:, 1] > kept[:, 0]])
-        curve, gate, _ = _contested(x, y, lock)
+        curve, gate, _ = _contested(x, y, lock, pair.rounding)
     closest = min(won or contests)
     if closest.lost and tries and not curve.cuts:
         moved = Curve(curve.measured._replace(offsets=curve.measured.offsets + closest.shift), [], curve.hint)
@@ -69,9 +69,9 @@ def _by_events(pair: Pair, track: Track, tries: int) -> Track | None:
     )
 
 
-def _contested(x: Array, y: Array, lock: Lock) -> tuple[Curve, float, list[Contest]]:
+def _contested(x: Array, y: Array, lock: Lock, rounding: float) -> tuple[Curve, float, list[Contest]]:
     """The curve through the pairs, the gate within which they lie, and how each segment fares against its rivals."""
-    curve, fine = matched(x, y, lock.curve, lock.gate, lock.stretches)
+    curve, fine = matched(x, y, lock.curve, max(lock.gate, GATE * rounding), lock.stretches, rounding)
     gate, segments = max(fine, lock.gate), np.split(y, np.searchsorted(y, [cut.at for cut in curve.cuts]))
     return curve, gate, [contest(x, curve(own), gate, curve.room) for own in segments]
 

@@ -6,8 +6,8 @@ Barcodes that lie a power of two apart differ in an edge or two, which no drawin
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 from scipy.fft import irfft, next_fast_len, rfft
+from scipy.ndimage import maximum_filter1d
 
 from warpwise.core.events import misses
 from warpwise.core.types import Array

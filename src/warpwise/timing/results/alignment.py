@@ -75,6 +75,7 @@ class WarpedAlignment(Alignment):
             chosen["same_channels"] = found.relation == SAME_CHANNELS
         if found.knot_spacing and not self.rigid:
             chosen["knot_spacing"] = found.knot_spacing
+        chosen |= {f"{name}_view": view for name, view in found.views._asdict().items() if view}
         return chosen | ({"delay": found.delay} if found.delay else {})
 
     @property
@@ -132,6 +133,12 @@ class WarpedAlignment(Alignment):
     def _headline(self) -> str:
         return f"Aligned: {self.relation} (correlation {self.strength:.2f})."
 
+    def _view_lines(self) -> list[str]:
+        compared = " with ".join(
+            name + f"'s {view}" * bool(view) for name, view in self.finding.views._asdict().items()
+        )
+        return [f"Compared {compared}."] * any(self.finding.views)
+
     def _timing_lines(self) -> list[str]:
         return []
 
@@ -155,6 +162,7 @@ class WarpedAlignment(Alignment):
         headline, *matched = super()._lines()
         return [
             headline,
+            *self._view_lines(),
             f"{'Best guess' if caveat else 'Timing'}: {self.decided}.",
             *matched,
             *self._timing_lines(),

@@ -6,10 +6,12 @@ import numpy as np
 
 from warpwise.core.arrays import evenly, merged, standardised
 from warpwise.core.types import Array
+from warpwise.features.video import Views
 from warpwise.timing.clocks.link import Link
 from warpwise.timing.clocks.pair import Pair
 from warpwise.timing.clocks.scan import Line
-from warpwise.timing.results.course import ClockCourse, CurvedCourse, PassageCourse, WarpCourse
+from warpwise.timing.judge.verdict import MIN_EVIDENCE
+from warpwise.timing.results.course import ClockCourse, CurvedCourse, PassageCourse, ScaledCourse, WarpCourse
 from warpwise.timing.results.finding import Caveat, Finding
 from warpwise.timing.warps.explain import JudgedWarp
 from warpwise.timing.warps.priors import Prior
@@ -27,6 +29,26 @@ class Answer(NamedTuple):
     course: CurvedCourse
     finding: Finding
     passages: tuple[CurvedCourse, ...] = ()  # of an edited pair, whose course is then that of the spliced series
+
+    @property
+    def reliable(self) -> bool:
+        return self.finding.caveat is None
+
+    @property
+    def evidence(self) -> float:
+        return self.finding.evidence or 0.0
+
+    @property
+    def correlation(self) -> float:
+        return self.finding.strength
+
+    def of_views(self, views: Views, scales: Array, price: float) -> "Answer":
+        """For the videos themselves, which have so many steps for each of their views'."""
+        finding = self.finding.scaled(*scales)._replace(views=views)
+        if self.reliable and self.evidence - price < MIN_EVIDENCE <= self.evidence:
+            finding = finding._replace(caveat="weak", confirmed=finding.confirmed[:0])
+        course, *passages = (ScaledCourse(own, scales) for own in (self.course, *self.passages))
+        return Answer(course, finding, tuple(passages))
 
 
 def by_clocks(pair: Pair, link: Link, dated: Line | None, straight: bool) -> Answer:

@@ -103,6 +103,18 @@ class PassageCourse(CurvedCourse):
         return self.spliced._std(side, samples - self.shift[side], index - self.shift[1 - side])
 
 
+class ScaledCourse(CurvedCourse):
+    """A course that was found on other samples of the same spans, such as a video's sound in place of its frames."""
+
+    def __init__(self, found: CurvedCourse, scales: Array) -> None:
+        super().__init__(found.curve * scales[:, None], np.rint(found.last * scales), found.open_ends)
+        self.found, self.scales, self.box = found, scales, found.box * scales
+
+    def _std(self, side: int, samples: Array, index: Array) -> Array:
+        own, other = self.scales[[side, 1 - side]]
+        return other * self.found._std(side, samples / own, index / other)
+
+
 def _carried_on(points: Array, last: Array) -> Array:
     """Far past both ends, at its mean slope."""
     across = points[:, -1] - points[:, 0] + 1e-9

@@ -61,8 +61,7 @@ class EditedAlignment(WarpedAlignment):
             areas[its_rows] = own[its_rows]
         return np.asarray(areas)
 
-    @cached_property
-    def time_map(self) -> TimeMap:
+    def _time_map(self) -> TimeMap:
         return TimeMap.of_pieces([part.time_map for part in self.parts])
 
     def thinned(self, most: int) -> Self:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from warpwise.core.types import Array
+from warpwise.features.video import Views
 
 Caveat = Literal["none found", "clocks only", "weak", "cycle", "event", "unsteady"]
 
@@ -25,3 +26,15 @@ class Finding(NamedTuple):
     jumps: tuple[tuple[float, float], ...] | None = None
     event: tuple[float, float] | None = None  # in x and in y, if one event is all that lines up
     dates_off: float | None = None  # seconds by which the signals put y later than the dates do
+    views: Views = Views()  # that were compared, of videos
+
+    def scaled(self, x: float, y: float) -> "Finding":
+        """For recordings that have so many even steps for each of those that it counts."""
+        return self._replace(
+            confirmed=x * self.confirmed,
+            weakest=None if self.weakest is None else x * self.weakest,
+            knot_spacing=self.knot_spacing and x * self.knot_spacing,
+            delay=y * self.delay,
+            jumps=self.jumps and tuple((y * at, y * lost) for at, lost in self.jumps),
+            event=self.event and (x * self.event[0], y * self.event[1]),
+        )

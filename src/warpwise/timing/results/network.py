@@ -1,6 +1,5 @@
 """Linking devices in pairs, outwards from the first. All times are seconds from a device's own first sample."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Literal, NamedTuple
@@ -20,7 +19,7 @@ from warpwise.timing.clocks.link import Jump, Link, link
 from warpwise.timing.clocks.lists import Device, pairs_of
 from warpwise.timing.clocks.pair import Hint, Pair, dated_line
 from warpwise.timing.clocks.scan import Line
-from warpwise.timing.judge.verdict import BEYOND_DOUBT
+from warpwise.timing.judge.views import by_best_views
 from warpwise.timing.results.loops import Edge, reconciled
 
 MOST_LINKS = 3  # of each device to those that are placed before it
@@ -74,10 +73,6 @@ class Placement(NamedTuple):
     @property
     def reliable(self) -> bool:
         return self.how in ("first", "signals", "anchors")
-
-
-def _merit(found: Link) -> tuple[bool, bool, float]:
-    return found.reliable, not found.views.may_mislead(found.correlation), found.evidence
 
 
 def _as_seen_by_x(jump: Jump, found: Link) -> Jump:
@@ -168,21 +163,16 @@ class Network:
         return pairs_of(self.nodes[a].device(views.x), self.nodes[b].device(views.y), views)
 
     def _link(self, a: int, b: int, hint: Hint) -> Link | None:
-        """The one with the most evidence. Each further view is one more chance to be fooled, and pays for that."""
-        links = []
-        for rank, views in enumerate(self._views(a, b), 1):
-            if found := self._link_by(a, b, views, hint._replace(price=math.log(rank))):
-                links.append(found._replace(views=views))
-                if found.evidence > BEYOND_DOUBT and not views.may_mislead(found.correlation):
-                    break
-        return max(links, key=_merit, default=None)
+        return by_best_views(
+            self._views(a, b), lambda views, price: self._link_by(a, b, views, hint._replace(price=price))
+        )
 
     def _link_by(self, a: int, b: int, views: Views, hint: Hint) -> Link | None:
         """Every event of a list looks like any other, so no one of them makes a guess."""
         listed = self.nodes[a].is_list or self.nodes[b].is_list
         for pair in self._pairs(a, b, views):
             if (found := link(pair, hint, self.far)) and (found.event is None or not (listed or pair.events)):
-                return found
+                return found._replace(views=views)
         return None
 
     def _is_pinned(self, k: int) -> bool:
@@ -271,6 +261,7 @@ class Network:
                 how="contradicted" if change.contradicted else before.how,
                 map=change.map,
                 drift=None if before.drift is None else before.drift + change.drift,
+                drift_std=before.drift_std and float(np.hypot(before.drift_std, change.drift)),
                 disagreement=change.disagreement,
             )
         for k, placement in list(self.placements.items()):  # They stand in the order in which they were placed.

@@ -14,11 +14,13 @@ from warpwise.timing.results.words import LISTED, dates_warning, decimals_for, s
 
 if TYPE_CHECKING:
     from warpwise.timing.results.synchronisation import Synchronisation
+    from warpwise.timing.results.trimming import Trimmed
 
 # From a recording's number, a time on the first clock, and the same time on that recording's.
 AnchorSpelling = Callable[[int, float, float], str]
 OTHER_UNIT = 100  # times
 FEW_EVENTS = 20
+SHOWN_ERROR = 5e-5  # seconds
 SHOWN_WANDER = 2.0  # standard deviations of the offset
 _UNRELIABLE = {
     "nothing": "NOT PLACED: no relation to the others was found that a recording of another session would not fit as "
@@ -34,6 +36,27 @@ def described(found: Synchronisation, spelt: AnchorSpelling) -> str:
         first, *rest = _placed(found, k) if found.reliable[k] else _not_placed(found, k, spelt)
         lines += [f"{name}: {first}", *(f"   {line}" for line in rest + dates_warning("it", found.dates_off(k)))]
     return "\n".join(lines)
+
+
+def trimmed_lines(found: Synchronisation, cuts: list[Trimmed]) -> list[str]:
+    if not cuts:
+        return ["Nothing was cut, since no two were placed."]
+    who = "all" if all(found.reliable) else "those that were placed"
+    lines = [f"Cut to the {cuts[0].stop - cuts[0].start:,.3f} s that {who} share:"]
+    for cut in cuts:
+        lines.append(
+            f"{cut.file}: its {cut.start:,.3f} to {cut.stop:,.3f} s" + "".join(f"; {own}" for own in cut.notes) + "."
+        )
+        left = [f"{_too(cut.start_error)} at its start"] * (abs(cut.start_error) >= SHOWN_ERROR)
+        if abs(cut.worst_error - cut.start_error) >= SHOWN_ERROR:
+            cause = "drift" + f" and {cut.jumps} jump(s)" * bool(cut.jumps)
+            left.append(f"up to {_too(cut.worst_error)} from its {cause}, which cutting does not undo")
+        lines += [f"   Things happen in it {', and '.join(left)}."] * bool(left)
+    return lines
+
+
+def _too(error: float) -> str:
+    return f"{1e3 * abs(error):,.1f} ms too {'early' if error > 0 else 'late'}"
 
 
 def _not_placed(found: Synchronisation, k: int, spelt: AnchorSpelling) -> list[str]:

@@ -5,15 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from warpwise.core.arrays import merged
+from warpwise.core.clock_facts import ClockFacts
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.recording import Recording
-from warpwise.core.timemap import TimeMap
+from warpwise.core.timemap import TimeMap, map_writer
 from warpwise.core.types import Array, File, Json
+from warpwise.core.writing import Writer, check_outputs, write_all
 from warpwise.timing.clocks.link import Jump
 from warpwise.timing.clocks.pair import dated_line
 from warpwise.timing.results.network import Placement
@@ -22,6 +25,8 @@ from warpwise.timing.results.sync_words import described
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
+
+    from warpwise.timing.results.trimming import Trimmed
 
 
 class _Computed(Sequence[Array]):
@@ -99,12 +104,14 @@ class Synchronisation:
     @cached_property
     def time_maps(self) -> list[TimeMap]:
         """From each one's `times` to the first one's."""
-        first = self.recordings[0].start
+        first = self.recordings[0]
         return [
-            TimeMap(placed.map.source + recording.start, placed.map.target + first, placed.map.std)
+            TimeMap(placed.map.source + own.start, placed.map.target + first.start, placed.map.std).between(
+                ClockFacts.of(own), ClockFacts.of(first)
+            )
             if placed.map
             else TimeMap([], [])
-            for recording, placed in zip(self.recordings, self.placements)
+            for own, placed in zip(self.recordings, self.placements)
         ]
 
     @property
@@ -186,6 +193,67 @@ class Synchronisation:
         if not self.reliable[k]:
             raise WarpwiseError(f"{self.names[k]} could not be placed, so it has no corrected times.")
         return retimed_table(self, k)
+
+    def save_maps(self, folder: File) -> list[Path]:
+        """Save the `TimeMap` of each that was placed, all or none.
+
+        Parameters
+        ----------
+        folder : path
+            It gets ``STEM.json`` for each one's file, or else for its name.
+
+        Returns
+        -------
+        list of Path
+
+        Raises
+        ------
+        WarpwiseError
+            If a file cannot be written.
+        """
+        writers = self.map_writers(Path(folder))
+        self._write(writers)
+        return list(writers)
+
+    def map_writers(self, folder: Path) -> dict[Path, Writer]:
+        from warpwise.timing.results.files import map_files
+
+        files = map_files(self.recordings, self.names, folder)
+        return {file: map_writer(own) for file, own, placed in zip(files, self.time_maps, self.reliable) if placed}
+
+    def trim(self, folder: File) -> list[Trimmed]:
+        """Cut the file of each that was placed to the span that all of those share, and write all or none.
+
+        Parameters
+        ----------
+        folder : path
+            Each keeps its name and its format there. One whose format cannot be written, or that was not read from a
+            file, becomes a CSV table.
+
+        Returns
+        -------
+        list
+            For each, the ``file``, its ``rows``, the ``start`` and ``stop`` of the span in its own times, and ``notes``
+            on what changed. ``start_error`` and ``worst_error`` are the seconds by which things happen too early in
+            it, since cutting undoes neither a drift nor its ``jumps``.
+
+        Raises
+        ------
+        WarpwiseError
+            If no span is shared, an input has changed or would be overwritten, or a file cannot be written.
+        """
+        from warpwise.timing.results.trimming import trimmed_files
+
+        cuts = list(trimmed_files(self, Path(folder)))
+        check_outputs((cut.file, ()) for cut, _ in cuts)
+        self._write({cut.file: writer for cut, writer in cuts})
+        return [cut for cut, _ in cuts]
+
+    def _write(self, writers: dict[Path, Writer]) -> None:
+        from warpwise.io.cutting import file_of
+
+        check_outputs([(file, ()) for file in writers], filter(None, map(file_of, self.recordings)))
+        write_all(writers)
 
     def summary(self) -> Json:
         """Gather what was found.

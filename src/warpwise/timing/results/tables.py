@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from warpwise.alignment.tables import frame_of
+from warpwise.alignment.tables import TIME, add_column, frame_beside, frame_of
 from warpwise.core.carry import carried_to
 from warpwise.core.clock import as_rate
 from warpwise.core.events import Events
 from warpwise.core.long_gaps import SKIPPED
 from warpwise.core.memory import require_memory
-from warpwise.core.names import folded, with_unit
+from warpwise.core.names import with_unit
 from warpwise.core.parallel import Runner
 from warpwise.core.progress import progress
 from warpwise.core.recording import Column, Recording
@@ -26,7 +26,6 @@ from warpwise.io.dates import dates_after
 if TYPE_CHECKING:
     from warpwise.timing.results.synchronisation import Synchronisation
 
-TIME = "time [s]"
 ROWS_AN_EVENT = 10  # at the least
 # Samples that may lie on either side of lost ones are left out, unless they last this many times as long as those.
 BESIDE_A_GAP = 4
@@ -53,14 +52,16 @@ def joined_table(found: Synchronisation, rate: float | None) -> pd.DataFrame:
             if isinstance(recording, Events):
                 rows = np.rint(time_map(recording.elapsed) / step).astype(np.int64) - low
                 for label, column in _marks(recording, rows, len(times)).items():
-                    described[_add(table, f"{name} {label}", column)] = Column(label, column, column, is_label=True)
+                    described[add_column(table, f"{name} {label}", column)] = Column(
+                        label, column, column, is_label=True
+                    )
                 continue
             places = places_at(time_map, times, recording)
             for jump in (jump for jump in jumps if jump.latest - jump.earliest < BESIDE_A_GAP * jump.size):
                 places[slice(*np.searchsorted(times, time_map([jump.earliest, jump.latest])))] = np.nan
             values = resampled_at(recording, places, step / (recording.step or 1), runner)
             for channel, unit, column in zip(recording.names, recording.units, values.T):
-                _add(
+                add_column(
                     table,
                     f"{name} {with_unit(channel, unit)}" if recording.named or len(recording.names) > 1 else name,
                     column,
@@ -71,7 +72,7 @@ def joined_table(found: Synchronisation, rate: float | None) -> pd.DataFrame:
                 labels = _with_every_event(
                     labels, column, (time_map(recording.places * recording.step) - times[0]) / step
                 )
-                described[_add(table, f"{name} {label}", labels)] = Column(label, column, column, is_label=True)
+                described[add_column(table, f"{name} {label}", labels)] = Column(label, column, column, is_label=True)
             advance()
     return frame_of(table, described, [column.name for column in described.values()])
 
@@ -120,12 +121,7 @@ def _with_every_event(carried: Array, column: Array, rows: Array) -> Array:
 
 
 def retimed_table(found: Synchronisation, k: int) -> pd.DataFrame:
-    table = _times(found, found.times[k] - found.recordings[0].start)
-    described = {}
-    for column in found.recordings[k].as_columns():
-        name = f"own {column.name}" if folded(column.name) in map(folded, table) else column.name
-        described[_add(table, name, column.given)] = column
-    return frame_of(table, described, found.recordings[k].labels, copy=True)
+    return frame_beside(_times(found, found.times[k] - found.recordings[0].start), found.recordings[k])
 
 
 def _times(found: Synchronisation, elapsed: Array) -> Table:
@@ -138,10 +134,3 @@ def _times(found: Synchronisation, elapsed: Array) -> Table:
     elif first.clock and first.clock.absolute and first.clock.began != first.start:
         table["time of day" if first.clock.began is None else "date"] = dates_after(first.clock, elapsed)
     return table
-
-
-def _add(table: Table, name: str, column: Array) -> str:
-    while name in table:
-        name += "_"
-    table[name] = column
-    return name
