@@ -27,13 +27,14 @@ Found = TypeVar("Found", bound=Judged)
 
 
 def by_best_views(likely: Iterable[Views], attempt: Callable[[Views, float], Found | None]) -> Found | None:
-    """Each further pair of views is one more chance to be fooled, so its attempt is told a price in nats.
+    """Each further pair of views is one more chance to be fooled, so its attempt is told a price in nats. With the
+    square of the rank, all those chances together stay under twice the first.
 
     What moves before a fixed camera also shows as its motion, though loosely and with a delay of its own.
     """
     best, best_merit = None, (False, -math.inf)
     for rank, views in enumerate(likely, 1):
-        if (found := attempt(views, math.log(rank))) is None:
+        if (found := attempt(views, math.log(rank**2))) is None:
             continue
         loose = MOTION in views and found.correlation < RIGID
         merit = found.reliable, found.evidence * (LOOSE_WEIGHT if loose else 1)
