@@ -125,7 +125,7 @@ if __name__ == "__main__":
         ("wrist", "person", with_sensor(folder / "person.csv.gz")),
         *((f"another time of {name}", name, other_times) for name in ("scene", "turning", "person")),
     ):
-        found = np.array([miss(*make(np.random.default_rng([100, run]), *films[name])) for run in range(runs)])
+        found = np.array([miss(*make(np.random.default_rng([101, run]), *films[name])) for run in range(runs)])
         placed = found[~np.isnan(found[:, 0])]
         figures = (
             f"{np.median(placed[:, 0]):.1f} | {placed[:, 0].max():.1f} | {placed[:, 1].max():.1f} SD"

@@ -19,6 +19,10 @@ class Views(NamedTuple):
     y: str = ""
 
     @property
+    def pictures(self) -> bool:
+        return not {"", SOUND} & set(self)
+
+    @property
     def in_phase(self) -> bool:
         """Two cameras see one scene at one instant, and neither sees the rate of change of what the other does."""
         return self.x == self.y == SCENE

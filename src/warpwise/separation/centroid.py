@@ -21,6 +21,7 @@ CHOOSING_ROUNDS = 8
 TOLERANCE = 1e-4  # nats for each sample of each series
 MEDOID_CANDIDATES, MEDOID_LENGTH = 24, 1000
 ROUGH = np.inf
+Align = Callable[[Array, Array, float, int | None], Expectations]
 
 
 class Request(NamedTuple):
@@ -30,6 +31,7 @@ class Request(NamedTuple):
     band: int | None
     runner: Runner
     advance: Callable[[float], None]
+    align: Align = expectations
 
 
 class Centroid(NamedTuple):
@@ -54,14 +56,14 @@ def centroid_of(request: Request, first: Array | None = None, tolerance: float =
     def expect(blocks: list[object], shape: Array, nu: float) -> list[Expectations]:
         nonlocal left
         found = []
-        for results in runner.map(expect_all, [(shape, block, nu, request.band) for block in blocks]):
+        for results in runner.map(expect_all, [(shape, block, nu, request.band, request.align) for block in blocks]):
             found += results
             request.advance(0.12 * left / len(blocks))  # How many rounds there will be is not known in advance.
         left *= 0.88
         return found
 
     whole = [s for k, s in enumerate(series) if k not in gaps]
-    shape = resampled(_medoid(whole or series), length) if first is None else first
+    shape = resampled(medoids(whole or series)[0], length) if first is None else first
     found: list[Expectations] = []
     for _ in range(1 + REFILLS * (bool(gaps) and tolerance != ROUGH)):
         for k in gaps if found else ():
@@ -73,18 +75,18 @@ def centroid_of(request: Request, first: Array | None = None, tolerance: float =
     return Centroid(shape, found, nu, np.array(inertia), converged, series)
 
 
-def expect_all(shape: Array, block: list[Array], nu: float, band: int | None) -> list[Expectations]:
-    return [expectations(shape, series, nu, band) for series in block]
+def expect_all(shape: Array, block: list[Array], nu: float, band: int | None, align: Align = expectations) -> list[Expectations]:
+    return [align(shape, series, nu, band) for series in block]
 
 
-def _medoid(series: list[Array]) -> Array:
-    """The series nearest to the others under DTW, judged on a sample of them and at a modest length."""
+def medoids(series: list[Array]) -> list[Array]:
+    """From the series nearest to the others under DTW, judged on a sample of them and at a modest length."""
     some = series[:: -(-len(series) // MEDOID_CANDIDATES)]
     thinned = [s[:: -(-len(s) // MEDOID_LENGTH)].copy() for s in some]
     totals = np.zeros(len(some))
     for a, b in combinations(range(len(some)), 2):
         totals[[a, b]] += least_sum(thinned[a], thinned[b])
-    return some[int(totals.argmin())]
+    return [some[k] for k in np.argsort(totals, kind="stable")]
 
 
 def averaged(series: list[Array], gaps: dict[int, Array], found: list[Expectations]) -> Array:

@@ -10,18 +10,16 @@ from warpwise.core.signals import TINY
 from warpwise.core.types import Array
 from warpwise.elastic.soft import expectations
 from warpwise.elastic.stiffness import SHARPNESS
-from warpwise.separation.centroid import ROUGH, Centroid, Request, centroid_of
+from warpwise.separation.centroid import Align, Centroid, Request, centroid_of
 from warpwise.separation.gaps import REFILLS, refilled, seen_of
-from warpwise.separation.sizes import Mixture, Size, trend_of, with_trend
+from warpwise.separation.guided import guided_expectations
+from warpwise.separation.start import resized, start_of
+from warpwise.separation.weights import channel_weights
+from warpwise.separation.sizes import Mixture, Size, with_trend
 from warpwise.separation.smooth import Model, Timings
 from warpwise.separation.smoothing import smoothed_mean
 
 SOFTENING = 10
-START_TOLERANCE = 3e-3  # nats for each sample, to which the soft alignments need come as a start
-# If the trials' trends differ by this share of their size, the start is also tried with one trend for all. It is taken
-# if it leaves this many times less between them.
-WANDERING, LEVELLING_GAIN = 0.25, 1.5
-LEAST_DETAIL = 0.3  # Of the shape's variance. With less, the trend is the shape, and its changes are the timing.
 FEWEST_SAMPLES = 6  # of a shape whose timings can be smooth
 
 
@@ -39,14 +37,15 @@ class Soft(NamedTuple):
     shape: Array
     nu: float
     band: int | None
+    align: Align = expectations
 
     def timed(self, series: Array, missing: Array | None) -> Timed:
-        return Timed(*expectations(self.shape, self.filled(series, missing), self.nu, self.band)[:3])
+        return Timed(*self.align(self.shape, self.filled(series, missing), self.nu, self.band)[:3])
 
     def filled(self, series: Array, missing: Array | None) -> Array:
         for softer in range(REFILLS, 0, -1) if missing is not None else ():
             assert missing is not None  # Stiff from the start, the timing would bend around the gap.
-            timing = expectations(self.shape, series, self.nu / SOFTENING**softer, self.band).times
+            timing = self.align(self.shape, series, self.nu / SOFTENING**softer, self.band).times
             series = refilled(series, missing, self.shape, timing)
         return series
 
@@ -54,6 +53,7 @@ class Soft(NamedTuple):
 class Sized(NamedTuple):
     """The default way."""
 
+    weights: Array
     soft: Soft
     usual: Size
     trend: Array | None
@@ -63,8 +63,8 @@ class Sized(NamedTuple):
     shape: Array
 
     def timed(self, series: Array, missing: Array | None) -> Timed:
-        sized = with_trend(Size.of(series).brought_to(self.usual, series), self.trend)
-        sized = _resized(sized, self.soft.timed(sized, missing).times, self.usual)
+        sized = with_trend(Size.of(series * self.weights).brought_to(self.usual, series * self.weights), self.trend)
+        sized = resized(sized, self.soft.timed(sized, missing).times, self.usual)
         mixed, seen = self.mixture.values(sized), self.mixture.seen(series, missing)
         timings = Timings([mixed], [seen], [self.soft.timed(sized, missing).times], self.model, self.variance)
         timings.settle(self.soft.band, learning=False)
@@ -80,6 +80,7 @@ class Solved(NamedTuple):
     centroid: Centroid
     converged: bool
     smoothing: float = 0.0  # the width under which the trials differ only by noise
+    weights: Array | float = 1.0  # of the channels
 
 
 def by_sts(request: Request) -> Solved:
@@ -92,7 +93,12 @@ def by_size(request: Request) -> Solved:
     usual = Size.usual([Size.of(own) for own in request.series])
     if np.mean([len(own) for own in request.series]) < FEWEST_SAMPLES or not usual.spread.any():
         return by_sts(request)
-    start, trend = _start(request, usual)
+    weights = np.ones(len(usual.mean))
+    if request.nu is None:  # A given one is for the values as they stand.
+        weights = channel_weights([Size.of(own).brought_to(usual, own) for own in request.series])
+    usual = Size(usual.mean * weights, usual.spread * weights)
+    weighed = request._replace(series=[own * weights for own in request.series], align=guided_expectations)
+    start, trend = start_of(weighed, usual)
     mixture, count = Mixture.of(start.shape), len(request.series)
     variance = None if request.nu is None else min(SHARPNESS / (request.nu * mixture.unit**2 + TINY), 1 / TINY) + TINY
     mixed = [mixture.values(own) for own in start.series]
@@ -105,39 +111,14 @@ def by_size(request: Request) -> Solved:
 
     times = timings.times()
     aligned = np.array([sample_at(*own) for own in zip(request.series, times)])
-    shape, width = smoothed_mean(aligned, seen_of(request.gaps, times, aligned.shape[2]) + TINY)
+    shape, width = smoothed_mean(aligned * weights, seen_of(request.gaps, times, aligned.shape[2]) + TINY)
+    shape /= weights
     for k, missing in request.gaps.items():
         aligned[k] = _own_values(request.series[k], missing, shape, times[k])
-    project = Sized(Soft(start.shape, start.nu, request.band), usual, trend, mixture, timings.model, variance, shape)
+    soft = Soft(start.shape, start.nu, request.band, guided_expectations)
+    project = Sized(weights, soft, usual, trend, mixture, timings.model, variance, shape)
     trials = [Timed(*own) for own in zip(times, timings.times_std(), aligned)]
-    return Solved(shape, trials, project.timed, start, converged, width)
-
-
-def _start(request: Request, usual: Size) -> tuple[Centroid, Array | None]:
-    """Soft alignments of the trials at one size, and the trend that they were all given, if any."""
-
-    def roughly(series: list[Array]) -> Centroid:
-        return centroid_of(request._replace(series=series, advance=lambda share: None), tolerance=ROUGH)
-
-    sized = [Size.of(own).brought_to(usual, own) for own in request.series]
-    rough, trend, trends = roughly(sized), None, np.array([trend_of(own) for own in sized])
-    detail = with_trend(rough.shape, np.zeros_like(trends[0])).var(0).sum()
-    wandering = np.linalg.norm(trends.std(0)) > WANDERING * np.linalg.norm(usual.spread)
-    if wandering and detail > LEAST_DETAIL * rough.shape.var(0).sum():
-        levelled = roughly([with_trend(own, trends.mean(0)) for own in sized])
-        if LEVELLING_GAIN * _left_by(levelled) < _left_by(rough):
-            rough, trend = levelled, trends.mean(0)
-    resized = [_resized(own, e.times, usual) for own, e in zip(rough.series, rough.expected)]
-    return centroid_of(request._replace(series=resized), rough.shape, START_TOLERANCE), trend
-
-
-def _left_by(found: Centroid) -> float:
-    return float(np.median([np.square(own.values - found.shape).mean() for own in found.expected]))
-
-
-def _resized(series: Array, times: Array, usual: Size) -> Array:
-    """A slow stretch weighs more in a trial's own mean and spread. Along its timing it does not."""
-    return Size.of(sample_at(series, times)).brought_to(usual, series)
+    return Solved(shape, trials, project.timed, start, converged, width, weights)
 
 
 def _own_values(series: Array, missing: Array | None, shape: Array, times: Array) -> Array:

@@ -211,9 +211,10 @@ class Separation:
         """The series whose shape stands out from the others'."""
         shape = self.shape / self.scales
         width = self._solved.smoothing * len(shape) / len(self._solved.shape)  # Noise would hide a difference.
-        squares = np.square([smoothed_at(own.values - shape, width) for own in self._found])
+        weights = self._solved.weights
+        squares = np.square([smoothed_at(own.values - shape, width) * weights for own in self._found])
         distances = np.average(squares, 1, self._seen + TINY).sum(1)
-        return _standing_out(np.sqrt(distances), 0.3, 0.01 * float(shape.std(0).mean()))
+        return _standing_out(np.sqrt(distances), 0.3, 0.01 * float((shape * weights).std(0).mean()))
 
     @cached_property
     def odd_in_timing(self) -> list[int]:

@@ -65,7 +65,6 @@ class Timings:
         self.sizes = np.zeros((len(series), *model.size_variances.shape))
         self.turn_variances = np.full(len(series), model.turn_variance)
         self.turn_weights = np.ones((len(series), model.knots - 2))
-        self.knot_variances = np.zeros(self.knots.shape)
 
     @classmethod
     def starting(
@@ -109,7 +108,7 @@ class Timings:
         other = Timings([self.values[own] for own in rows], [self.seen[own] for own in rows], steady, self.model, None)
         other.settle(band, learning=False)
         better = RETRIED * other._residual_variances(other._along().residuals) < before[poor]
-        for name in ("knots", "sizes", "turn_variances", "turn_weights", "knot_variances"):
+        for name in ("knots", "sizes", "turn_variances", "turn_weights"):
             getattr(self, name)[poor[better]] = getattr(other, name)[better]
         return bool(better.any())
 
@@ -119,12 +118,34 @@ class Timings:
         return np.array([np.interp(samples, own, shares) for own in self.knots]) * (self.lengths[:, None] - 1)
 
     def times_std(self) -> Array:
-        samples, spread = np.arange(self.length), np.sqrt(self.knot_variances.clip(0))
+        along = self._along()
+        variances = self._solved(along, self._unfitted_variances(along)).knot_variances
+        samples, spread = np.arange(self.length), np.sqrt(variances.clip(0))
         found = []
         for knots, std, length in zip(self.knots, spread, self.lengths):
             own, reach = np.linspace(0, length - 1, len(knots)), np.interp(samples, knots, std)
             found.append((np.interp(samples + reach, knots, own) - np.interp(samples - reach, knots, own)) / 2)
         return np.array(found)
+
+    def _unfitted_variances(self, along: Along) -> Array:
+        """Each trial's differences of shape, with those that its timing has taken up and that leave no residual.
+
+        The fit has used up some of the independent differences. And where gain and level vary up to the last order
+        that is fitted, the next varies about as much, which passes for timing if the shape changes as slowly.
+        """
+        variances = self._residual_variances(along.residuals)
+        if self.variance is not None:
+            return variances
+        step, lasts = self._solved(along, variances), LASTING_SCALES * self.model.scale
+        noise = self._residual_variances(along.residuals, sized=False)
+        used = self._turn_freedom(step) + (1 - step.size_variances / self.model.size_variances).clip(0).sum((1, 2))
+        independent = self.lengths * self.values.shape[1] / lasts
+        last_order = np.square(self.sizes[..., ORDERS - 1 :: ORDERS]).sum(2).mean() / (2 * ORDERS - 1)
+        as_slow = min(np.pi * ORDERS * self.model.scale / self.length, 1)  # the shape, as that order
+        return noise + (variances - noise) * (1 + used / independent) + last_order * as_slow**4 * lasts
+
+    def _turn_freedom(self, step: Step) -> Array:
+        return (1 - step.turn_variances * self.turn_weights / self.turn_variances[:, None]).clip(0).sum(1)
 
     @property
     def _least_turn_variance(self) -> float:
@@ -152,6 +173,9 @@ class Timings:
             self.model = self.model._replace(residual_variance=float(np.median(variances)))
         if self.variance is None:
             variances = np.minimum(variances, MOST_LOOSE * self.model.residual_variance)
+        return self._solved(along, variances)
+
+    def _solved(self, along: Along, variances: Array) -> Step:
         weights = self.seen / variances.repeat(self.lengths)[:, None]
         precisions, steps = self.turn_weights / self.turn_variances[:, None], []
         for part in blocks_of(len(self.knots), 1, CELLS_A_STEP / self.model.knots / self.model.size_variances.size):
@@ -162,7 +186,7 @@ class Timings:
 
     def _move(self, step: Step, band: int | None, share: float) -> None:
         longest = LONGEST_MOVE * self.model.scale
-        self.sizes, self.knot_variances = self.sizes + share * step.sizes, step.knot_variances
+        self.sizes = self.sizes + share * step.sizes
         knots = (self.knots + share * step.knots.clip(-longest, longest)).clip(0, self.length - 1)
         if band is not None:  # It counts samples of the shorter series.
             reach = band * np.maximum(self.length / self.lengths, 1)[:, None]
@@ -172,7 +196,7 @@ class Timings:
 
     def _weigh_turns(self, step: Step, learning: bool) -> None:
         squares = np.square(np.diff(self.knots, 2))
-        freedom = (1 - step.turn_variances * self.turn_weights / self.turn_variances[:, None]).clip(0).sum(1)
+        freedom = self._turn_freedom(step)
         sums = (self.turn_weights * squares).sum(1)
         if learning:
             usual = np.median(sums / (freedom + TINY)) + self._least_turn_variance

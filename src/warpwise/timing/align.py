@@ -107,7 +107,7 @@ def align(
         scales = np.maximum([first.length - 1, second.length - 1], 1) / np.maximum([x.length - 1, y.length - 1], 1)
         request = _request(x, y, open_ends, rigid, points / scales, stated_rate and stated_rate * scales[0] / scales[1])
         request = request._replace(edits=(edits is None or bool(edits)) and not rigid)
-        found = Selection(x, y, request, rigid, runner, stages, views.in_phase).answer()
+        found = Selection(x, y, request, rigid, runner, stages, views).answer()
         return found.of_views(views, scales, price) if any(views) else found
 
     with (

@@ -11,6 +11,7 @@ from warpwise.core.recording import Recording
 from warpwise.core.signals import TINY
 from warpwise.core.types import Array
 from warpwise.features.prepared import Prepared
+from warpwise.features.video import Views
 from warpwise.timing.clocks.link import Link, link
 from warpwise.timing.clocks.pair import Hint, Pair, dated_line
 from warpwise.timing.clocks.scan import Line
@@ -42,9 +43,9 @@ class Selection:
         rigid: bool | None,
         runner: Runner,
         run: Map,
-        in_phase: bool = False,
+        views: Views,
     ):
-        self.recordings, self.request, self.rigid, self.run, self.in_phase = (x, y), request, rigid, run, in_phase
+        self.recordings, self.request, self.rigid, self.run, self.views = (x, y), request, rigid, run, views
         self.x, self.y = (Prepared.of(recording.values, recording.missing, runner) for recording in (x, y))
         self.anchors, self.dated = request.priors[-1].anchors, dated_line(x, y)
         self.last = np.array([x.length, y.length]) - 1.0
@@ -92,7 +93,7 @@ class Selection:
     ) -> tuple[Pair, Link] | None:
         """`rate` is y's samples for each of x's."""
         x_step = self.recordings[0].step or USUAL_STEP
-        pair = Pair(self.x, self.y, x_step, x_step / rate, in_phase=self.in_phase)
+        pair = Pair(self.x, self.y, x_step, x_step / rate, views=self.views)
         price = 0.0 if self.request.rate or self.request.priors[-1].anchors_show_rate else GUESSED_RATE_PRICE
         hint = Hint(self.dated, slopes=slopes, wanders=not self.rigid, crystals=crystals, price=price)
         on_x, on_y = (self.anchors * [pair.x_step, pair.y_step]).T

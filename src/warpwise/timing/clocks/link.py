@@ -19,6 +19,7 @@ from warpwise.timing.clocks.track import Track, finely_measured, followed, least
 from warpwise.timing.judge.phase import REACH
 from warpwise.timing.judge.rivals import DISTINCT
 from warpwise.timing.judge.spread import JUMP_SAMPLES, USUAL_JUMP, jump_allowance, unmeasured, vouched_span
+from warpwise.timing.judge.verdict import BEYOND_DOUBT
 
 FAR_KNOTS = 24  # beyond each end of the overlap
 LONG_JUMP = 0.02  # of the overlap
@@ -91,11 +92,14 @@ def link(pair: Pair, hint: Hint, far: float = 0.0) -> Link | None:
     return _link_from(pair, seeds, hint, far)
 
 
-def _link_from(pair: Pair, seeds: list[Proposal], hint: Hint, far: float) -> Link:
+def _link_from(pair: Pair, seeds: list[Proposal], hint: Hint, far: float) -> Link | None:
     track = (
         paired_track(pair, seeds[0], hint) if pair.events else finely_measured(pair, *followed(pair, seeds[0], hint))
     )
     curve, judgement = track.curve, track.judgement
+    # Two cameras agree frame by frame. Two performances of one gesture agree too, but only coarsely.
+    if pair.views.pictures and hint.within is None and track.step > pair.steps[-1] and judgement.evidence < BEYOND_DOUBT:
+        return None
     overlap, jumps = pair.overlap(curve), _jumps(curve)
     span = vouched_span(judgement, track.step, overlap) if judgement.reliable else track.stretches[0].clip(*overlap)
     confirmed = track.stretches.clip(*span)

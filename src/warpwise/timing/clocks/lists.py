@@ -32,7 +32,7 @@ def pairs_of(x: Device, y: Device, views: Views) -> Iterator[Pair]:
             rounding = float(np.hypot(x[0].step or 0, y[0].step or 0) / np.sqrt(12))
             for both in product(_switches(x[0]), _switches(y[0])):
                 yield _of_lists(*both, x[1])._replace(rounding=rounding)
-        yield Pair(x[1], y[1], x[0].step or 1.0, y[0].step or 1.0, in_phase=views.in_phase)
+        yield Pair(x[1], y[1], x[0].step or 1.0, y[0].step or 1.0, views=views)
     elif any(own is not None and len(np.unique(own[: 100 * FEWEST_EVENTS])) < FEWEST_EVENTS for own in lists):
         return
     elif lists[0] is not None and lists[1] is not None:

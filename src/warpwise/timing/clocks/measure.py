@@ -55,8 +55,8 @@ class Measurer:
         times = blocks.times.ravel()
         self.blocks, self.x_times = blocks, curve(times)
         self.x, self.y = pair.x_at(self.x_times, blocks.step, blocks.joins), pair.y_at(times, blocks.step, blocks.joins)
-        self.in_phase = pair.in_phase
-        self.phase = (same_phase if pair.in_phase else activity_phase)(self.x, self.y)
+        self.in_phase = pair.views.in_phase
+        self.phase = (same_phase if pair.views.in_phase else activity_phase)(self.x, self.y)
 
     def confirmed(self) -> Array:
         """The stretches that the judge confirms at this step. A coarser one has ruled out times beyond its reach."""

@@ -8,6 +8,7 @@ from warpwise.core.recording import Recording
 from warpwise.core.types import Array
 from warpwise.features.prepared import Prepared
 from warpwise.features.prewhitened import Prewhitened
+from warpwise.features.video import Views
 from warpwise.timing.clocks.scan import Line
 from warpwise.timing.judge.rivals import DISTINCT, STRIPE
 from warpwise.timing.judge.verdict import Judgement, judged
@@ -66,7 +67,7 @@ class Pair(NamedTuple):
     events: tuple[Array, Array] | None = None  # the seconds of each one's, if both were drawn from lists
     edges: Edges | None = None
     rounding: float = 0.0  # the standard deviation of two events' difference, if both were only seen in frames
-    in_phase: bool = False  # whether they are known to show the same quantities
+    views: Views = Views()  # of videos
 
     @property
     def durations(self) -> tuple[float, float]:
