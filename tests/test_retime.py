@@ -98,3 +98,36 @@ def test_a_clock_that_was_reset_leaves_a_time_in_doubt(tmp_path, command):
 def test_a_map_keeps_its_clocks_when_it_is_turned_round(tmp_path):
     back = ww.TimeMap.load(saved(tmp_path, 500 + OWN, dates("2024-03-05 09:00"))).inverse()
     assert retimed(tmp_path, back, "time,note\n2024-03-05 09:00:05,a\n")["time [s]"][0] == pytest.approx(503, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("frame,score\n90,1\n35,2\n", ["--rate", 10]),
+        ("start_frame,end_frame,label\n90,100,a\n35,55,b\n", ["--rate", 10]),
+        ("start_ms,end_ms,label\n9000,10000,a\n3500,5500,b\n", []),
+        ("Selection\tBegin Time (s)\tEnd Time (s)\tLow Freq (Hz)\n1\t9\t10\t100\n2\t3.5\t5.5\t150\n", []),
+        ("Tier\tBegin Time - ss.msec\tEnd Time - ss.msec\ng\t9\t10\ng\t3.5\t5.5\n", []),
+        ("tmin,text,tmax\n9,a,10\n3.5,b,5.5\n", []),
+    ],
+)
+def test_annotations_as_programs_export_them(tmp_path, command, text, options):
+    ww.TimeMap([0, 20], [2, 22]).save("map.json")
+    (tmp_path / "notes.txt").write_text(text)
+    assert command("retime", "map.json", "notes.txt", "--out", "moved.csv", *options).code == 0
+    moved = pd.read_csv("moved.csv")
+    assert moved["time [s]"].tolist() == [11, 5.5] and ("score" in text or moved["end [s]"].tolist() == [12, 7.5])
+
+
+def test_players_labels_frames_and_time_codes(tmp_path):
+    time_map = saved(tmp_path, OWN)
+    assert retimed(tmp_path, time_map, "time,note\n00:03,a\n00:09,b\n").iloc[:, 0].round(2).tolist() == [5, 11]
+    assert retimed(tmp_path, time_map, "1.5\t2.5\tclap\n9\t9\tdoor\n")["end [s]"].round(2).tolist() == [4.5, 11]
+    for text, words in ("frame,note\n5,a\n12,b\n", "Give their `rate`"), ("time,note\n00:00:05:09,a\n", "time code"):
+        with pytest.raises(ww.WarpwiseError, match=words):
+            retimed(tmp_path, time_map, text)
+
+
+def test_times_of_day_after_midnight_are_no_stopwatch(tmp_path):
+    table = retimed(tmp_path, saved(tmp_path, dates("2024-03-05 23:59:55")), "time,note\n00:00:04,a\n00:00:06,b\n")
+    assert table.iloc[:, 0].round(2).tolist() == [11, 13]

@@ -122,6 +122,20 @@ def test_video_is_cut_to_the_frame_with_its_sound(tmp_path, name, codecs, rate):
         assert names[0] == names[1] and next(after.decode(video=0)).rotation == turned
 
 
+def test_edf_with_shorter_records_reads_back(tmp_path):
+    signal = edfio.EdfSignal(WAVE(2.5 + np.arange(1000) / 100)[:, 0], 100, label="a")
+    edfio.Edf([signal], annotations=[edfio.EdfAnnotation(1, None, "go")]).write(file := tmp_path / "a.edf")
+    own, _ = ww.sync([ww.read(file), device(0, 7.65)]).trim(tmp_path / "cut")
+    assert len(ww.read(own.file)) == 515
+
+
+@pytest.mark.parametrize(("name", "codecs"), [("a.mov", ("libx264", "pcm_alaw")), ("a.webm", ("libvpx", "libopus"))])
+def test_a_codec_that_is_not_written_gives_way_to_another(tmp_path, name, codecs):
+    file = clips.write(tmp_path / name, np.arange(240) / 30, clips.numbered(240), clips.noise(8), codecs=codecs)
+    own = cut(file, tmp_path, ww.read(file, columns=["brightness a1"]))
+    assert "became" in own.notes[1] and clips.numbers_in(own.file)[0].tolist() == list(range(75, 226))
+
+
 def test_all_start_with_a_frame_and_the_summary_gives_the_drift_and_the_jump(tmp_path, command):
     times, true = np.arange(240) / 10, np.delete(1.234 + np.arange(2000) / 100 * 1.002, np.s_[1000:1050])
     clips.write(tmp_path / "a.mp4", times, clips.wall(clips.wandering(1)(times) / 4))

@@ -161,3 +161,23 @@ def test_sound_places_a_still_picture_to_a_fraction_of_a_millisecond(tmp_path):
 def test_a_given_rate_also_speeds_up_the_sound(tmp_path):
     slowed = ww.read(clips.write(tmp_path / "a.mp4", TIMES[:61], clips.numbered(61), clips.noise(2)), rate=240)
     assert (slowed.duration, slowed.sound.duration) == pytest.approx((0.25, 0.25), abs=1e-4)
+
+
+def test_of_joined_files_whose_stamps_start_again_only_the_first_is_read(tmp_path):
+    parts = [
+        clips.write(tmp_path / f"{k}.mts", TIMES[:90], clips.numbered(90), clips.noise(3, k)).read_bytes()
+        for k in (0, 1)
+    ]
+    (tmp_path / "joined.mts").write_bytes(b"".join(parts))
+    first, joined = ww.read(tmp_path / "0.mts"), ww.read(tmp_path / "joined.mts")
+    assert "READ ONLY IN PART" in joined.notes[0]
+    assert np.array_equal(first.sound.given[:20_000], joined.sound.given[:20_000], equal_nan=True)
+
+
+def test_one_gesture_done_twice_is_not_two_views_of_it(tmp_path):
+    hand, videos = clips.wandering(3, pace=0.8), []
+    for k in (0, 1):
+        places = hand(TIMES + 0.12 * clips.wandering(20 + k, 1, pace=0.25)(TIMES)[:, 0])
+        places += 0.12 * (clips.wandering(30 + k, pace=0.1)(TIMES) - 0.5)
+        videos.append(ww.read(clips.write(tmp_path / f"{k}.mp4", TIMES, clips.ball(places))))
+    assert ww.sync(videos).reliable == [True, False]

@@ -27,12 +27,12 @@ def retime(
     from warpwise.io.export import TABLES, table_writer
     from warpwise.io.files import split_source
     from warpwise.io.reader import Asked
-    from warpwise.io.session import read_session
+    from warpwise.io.timed_rows import read_timed_rows
     from warpwise.timing.retime import retimed
 
     check_outputs([(out, TABLES)], [time_map, split_source(file)[0]])
     loaded = ww.TimeMap.load(time_map)
-    (recording,) = read_session([file], [Asked(labels=listed(labels), clock=clock, rate=rate)])
+    recording = read_timed_rows(file, Asked(labels=listed(labels), clock=clock, rate=rate))
     table, std, notes = retimed(loaded, recording)
     write_all({out: table_writer(table)})
 

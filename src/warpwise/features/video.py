@@ -7,7 +7,7 @@ from warpwise.core.recording import Recording
 from warpwise.core.video import BLINKING, MOTION, MOVEMENT, SCENE, SOUND, Video
 from warpwise.features.sound import is_sound
 
-ALIKE = SOUND, SCENE, MOTION, BLINKING
+ALIKE = SOUND, BLINKING, SCENE, MOTION
 # One camera may move in the other's view, or hear what the other sees.
 UNLIKE = (MOTION, MOVEMENT), (SOUND, MOVEMENT), (SOUND, BLINKING), (SOUND, MOTION)
 
@@ -39,5 +39,5 @@ def likely_views(x: Recording, y: Recording) -> list[Views]:
 def _beside(own: Recording, other: Recording) -> list[str]:
     if not isinstance(own, Video):
         return [""]
-    seen = MOTION, MOVEMENT, BLINKING
+    seen = BLINKING, MOTION, MOVEMENT
     return [view for view in ((SOUND, *seen) if is_sound(other) else (*seen, SOUND)) if view in own.views] or [""]

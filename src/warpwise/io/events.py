@@ -23,7 +23,9 @@ from warpwise.io.streams import table_of_marks
 from warpwise.io.table import Column, Contents, Marks, Part, Table
 
 MOSTLY_RISING = 0.9  # of the steps, in a column whose name does not say that it is a time
-_ONSETS, _ENDS = r"onsets?|start", r"duration|offsets?|end|stop"
+_IN_TIME = r"(?:[ _-]+(?:time|frame|sample|[mu]?s|m?sec|seconds|(?:hh:mm:)?ss\.ms(?:ec)?))*"
+_ONSETS = rf"(?:onsets?|start|begin){_IN_TIME}|t_?(?:min|start)"
+_ENDS = rf"(?:duration|offsets?|end|stop){_IN_TIME}|t_?(?:max|end)"
 
 
 def read_events(file: File, *, clock: Name | None = None, rate: float | None = None) -> Events:
@@ -63,10 +65,10 @@ def is_list(contents: Contents, file: Path, asked: Asked) -> bool:
     ]
     if table.clock:
         return not numbers and not contents.events
-    if (times := choice.clock or _times_in(table)) is None or (asked.rate and not _counts_samples(times)):
+    if (times := choice.clock or times_in(table)) is None or (asked.rate and not _counts_samples(times)):
         return False
     others, heading = [own for own in numbers if own is not times], heading_of(times.name, times.unit)
-    if re.fullmatch(_ONSETS, bare_name(times.name)) and any(re.fullmatch(_ENDS, bare_name(own.name)) for own in others):
+    if times is start_column(table):
         return True
     if times is not choice.clock and (heading.axis or heading.measured or heading.signal):
         return False
@@ -83,9 +85,7 @@ def events_of(contents: Contents, file: Path, asked: Asked) -> Events:
     if isinstance(table.clock, SteadyClock) and asked.clock is None:
         table = _where_marked(table)
     column = (
-        None
-        if table.clock and asked.clock is None
-        else asked.choice(table.columns, str(file)).clock or _times_in(table)
+        None if table.clock and asked.clock is None else asked.choice(table.columns, str(file)).clock or times_in(table)
     )
     clock = _clock_of(column, table, asked.rate) if column else table.clock
     if clock is None or not len(table):
@@ -93,6 +93,13 @@ def events_of(contents: Contents, file: Path, asked: Asked) -> Events:
     if column and clock.even and (sparse := next((own for own in table.columns if _is_mostly_empty(own)), None)):
         marked = Table([sparse], Clock(clock.shown * (clock.unit or 1), 1.0).dated_as(clock))
         return events_of(contents._replace(streams=[_where_marked(marked)]), file, Asked())
+    return events_at(column, table, contents, file, asked)
+
+
+def events_at(column: Column | None, table: Table, contents: Contents, file: Path, asked: Asked) -> Events:
+    """One for each row: at the times in a column, or else at those that the format states."""
+    clock = _clock_of(column, table, asked.rate) if column else table.clock
+    assert clock
     notes = getattr(clock, "notes", [])
     if (
         asked.resets
@@ -116,17 +123,43 @@ def ends_of(events: Events) -> Array | None:
         return events.times + events.durations
     if not isinstance(events.source, TableSource) or not isinstance(clock := events.source.roles.clock, ColumnClock):
         return None
-    for column in events.source.roles.having("label"):
-        if re.fullmatch(rf"({_ENDS})([ _]?time)?", bare_name(column.name)) and column.kind == clock.column.kind:
-            ends = column.times() if column.kind == "time" else Times(column.floats())
-            later = (ends.origin - clock.read.origin).total_seconds() if ends.origin and clock.read.origin else 0
-            lengths = (ends.seconds + later - clock.times) * (clock.unit or 1)
-            return None if (lengths < 0).any() else events.times + lengths[events.order]
-    return None
+    spans = _span_columns(events.source.roles.table)
+    if not spans or spans[0] is not clock.column or (column := spans[1]).kind != clock.column.kind:
+        return None
+    ends = column.times() if column.kind == "time" else Times(column.floats())
+    later = (ends.origin - clock.read.origin).total_seconds() if ends.origin and clock.read.origin else 0
+    lengths = (ends.seconds + later - clock.times * ("duration" not in bare_name(column.name))) * (clock.unit or 1)
+    return None if (lengths < 0).any() else events.times + lengths[events.order]
 
 
-def _times_in(table: Table) -> Column | None:
+def start_column(table: Table) -> Column | None:
+    """Of a list of spans."""
+    return spans[0] if (spans := _span_columns(table)) else None
+
+
+def _span_columns(table: Table) -> tuple[Column, Column] | None:
+    """The starts, and the ends or the durations: by their names, or as Audacity has them, unnamed before a text."""
+    if not table.named:
+        if [own.kind for own in table.columns] != ["number", "number", "text"]:
+            return None
+        starts, ends, _ = table.columns
+        in_turn = (starts.parsed[0] <= ends.parsed[0]).all() and np.mean(
+            ends.parsed[0][:-1] <= starts.parsed[0][1:]
+        ) > 0.5
+        return (starts, ends) if in_turn else None
+    valued = [own for own in table.columns if own.kind != "text"]
+    found = [[own for own in valued if re.fullmatch(words, bare_name(own.name))] for words in (_ONSETS, _ENDS)]
+    return (found[0][0], found[1][0]) if all(found) else None
+
+
+def counts_frames(column: Column) -> bool:
+    return bool(re.search(r"(?<![a-z])(frame|sample)s?([ _]?(no|nr|number|index|idx|id))?$", bare_name(column.name)))
+
+
+def times_in(table: Table) -> Column | None:
     """The one that is named so, or else the first, if it holds dates or mostly rises."""
+    if starts := start_column(table):
+        return starts
     valued = [column for column in table.columns if column.kind != "text"]
     for column in valued:
         heading = heading_of(column.name, column.unit)
@@ -154,8 +187,10 @@ def _clock_of(column: Column, table: Table, rate: float | None) -> Clock:
     if column.kind == "time":
         beside = (ColumnClock(own, own.times(), Claim.TIME) for own in table.columns if own.kind == "time")
         return next(filter(None, (with_date(own, table, ()) for own in beside)), clock)
-    if rate:
+    if rate and not (clock.heading.seconds and not counts_frames(column)):
         clock.unit, clock.began = 1 / rate, None
+    elif counts_frames(column):
+        raise column.fault(0, "counts frames or samples. Give their `rate`")
     elif clock.began is None:
         clock.unit, clock.notes = clock.heading.seconds or 1.0, []
     return clock

@@ -124,6 +124,8 @@ def _seconds_in(unit: str, name: str) -> float | None:
     """By the unit, or else by the name. A short word such as HR or S counts only at its end."""
     if _is(r"d|days?", "".join(_words(unit)[:1])):
         return DAY
+    if re.search(r"ss\.ms(ec)?$", folded(name)):  # as ELAN names seconds with their fraction
+        return 1.0
     *earlier, last = re.findall(r"[^\W_]+", folded(_spaced(name))) or [""]
     for word in (*_words(unit), last, *(word for word in earlier if not _is("s|h|hr|min", word))):
         if size := next((size for pattern, size in _SECONDS_IN.items() if _is(pattern, word)), None):

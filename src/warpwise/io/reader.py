@@ -135,7 +135,7 @@ def _of_streams(contents: Contents, file: Path, asked: Asked, kind: type[Recordi
     channels = list(choice.channels) or [column for own in streams for column in own.having("channel")]
     if not channels:
         raise WarpwiseError(
-            f"{title} has no channels: each of its columns is a clock or a label. Only sync takes a list of events."
+            f"{title} has no channels: each of its columns is a clock or a label. Only sync and retime take a list."
         )
     for own in streams:
         require_one_source(own, wanted, title)

@@ -75,7 +75,9 @@ def centroid_of(request: Request, first: Array | None = None, tolerance: float =
     return Centroid(shape, found, nu, np.array(inertia), converged, series)
 
 
-def expect_all(shape: Array, block: list[Array], nu: float, band: int | None, align: Align = expectations) -> list[Expectations]:
+def expect_all(
+    shape: Array, block: list[Array], nu: float, band: int | None, align: Align = expectations
+) -> list[Expectations]:
     return [align(shape, series, nu, band) for series in block]
 
 

@@ -13,11 +13,11 @@ from warpwise.elastic.stiffness import SHARPNESS
 from warpwise.separation.centroid import Align, Centroid, Request, centroid_of
 from warpwise.separation.gaps import REFILLS, refilled, seen_of
 from warpwise.separation.guided import guided_expectations
-from warpwise.separation.start import resized, start_of
-from warpwise.separation.weights import channel_weights
 from warpwise.separation.sizes import Mixture, Size, with_trend
 from warpwise.separation.smooth import Model, Timings
 from warpwise.separation.smoothing import smoothed_mean
+from warpwise.separation.start import resized, start_of
+from warpwise.separation.weights import channel_weights
 
 SOFTENING = 10
 FEWEST_SAMPLES = 6  # of a shape whose timings can be smooth

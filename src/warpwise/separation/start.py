@@ -37,7 +37,11 @@ def start_of(request: Request, usual: Size) -> Start:
         levelled = roughly([with_trend(own, trends.mean(0)) for own in sized])
         if LEVELLING_GAIN * _left_by(levelled) < _left_by(rough):
             rough, trend = levelled, trends.mean(0)
-    if 2 < len(sized) <= FEW_TRIALS and request.nu is None and _lasting(rough) > UNLIKE * np.square(usual.spread).mean():
+    if (
+        2 < len(sized) <= FEW_TRIALS
+        and request.nu is None
+        and _lasting(rough) > UNLIKE * np.square(usual.spread).mean()
+    ):
         rough = _agreed(request._replace(series=rough.series, advance=lambda share: None), rough)
     series = [resized(own, e.times, usual) for own, e in zip(rough.series, rough.expected)]
     return Start(centroid_of(request._replace(series=series), rough.shape, TOLERANCE), trend)

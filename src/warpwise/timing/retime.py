@@ -1,5 +1,6 @@
 """`retime`: a saved time map, applied to another table or list from the same device."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from warpwise.alignment.tables import TIME, frame_beside
+from warpwise.core.clock import DAY
 from warpwise.core.clock_facts import ClockFacts
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.events import Events
@@ -17,9 +19,11 @@ from warpwise.io.clock import ColumnClock
 from warpwise.io.dates import dates_after
 from warpwise.io.events import ends_of
 from warpwise.io.reader import Asked
-from warpwise.io.session import read_session
+from warpwise.io.source import TableSource
+from warpwise.io.timed_rows import read_timed_rows
 
 END = "end [s]"
+MINUTE = 60  # seconds
 SAME_COUNT = (
     2.0  # Seconds. Two files whose numbers and dates agree this well count on one clock, and dates are coarser.
 )
@@ -60,7 +64,7 @@ def retime(time_map: TimeMap | File, recording: Recording | File) -> pd.DataFram
     if isinstance(time_map, str | Path):
         time_map = TimeMap.load(time_map)
     if isinstance(recording, str | Path):
-        recording = read_session([recording], [Asked()])[0]
+        recording = read_timed_rows(recording, Asked())
     if not isinstance(time_map, TimeMap) or not isinstance(recording, Recording):
         raise WarpwiseError("retime takes a TimeMap or its file, and then a Recording, Events or a file.")
     return retimed(time_map, recording).table
@@ -89,7 +93,8 @@ def retimed(time_map: TimeMap, recording: Recording) -> Retimed:
     if isinstance(recording, Events):
         order = np.argsort(np.arange(len(recording))[recording.order])
         if (ends := ends_of(recording)) is not None:
-            table[END] = time_map(own + ends - recording.times).round(9)
+            pace = np.ptp(own) / recording.duration if recording.duration else 1.0  # A player's minutes were hours.
+            table[END] = time_map(own + pace * (ends - recording.times)).round(9)
     frame = frame_beside(table, recording).iloc[order].reset_index(drop=True)
     return Retimed(frame, time_map.std_at(own)[order], notes)
 
@@ -102,7 +107,7 @@ def _on_the_maps_clock(recording: Recording, facts: ClockFacts | None, title: st
     """Dates count from a file's first row, and a header's clock from 0, and two files seldom share those."""
     clock = recording.clock
     if clock is None or (facts and not clock.unit):
-        raise WarpwiseError(f"{title} has no times in a known unit. Name the unit in its heading, or give `rate`.")
+        raise WarpwiseError(f"{title} has no times in a known unit. Put one in the heading, or give `clock`.")
     if facts and facts.was_reset and not clock.was_reset:
         raise WarpwiseError(
             f"The map is of a clock that was reset, and {title} does not show the reset, so its times could lie on "
@@ -111,6 +116,8 @@ def _on_the_maps_clock(recording: Recording, facts: ClockFacts | None, title: st
     ahead = None
     if facts and facts.clock.time_of_day is not None and clock.time_of_day is not None:
         ahead = clock.reads_ahead_of(facts.clock)
+        if ahead is None and (past_midnight := (clock.time_of_day - facts.clock.time_of_day) % DAY) < facts.duration:
+            ahead = past_midnight
     if facts and ahead is not None:
         by_dates = recording.times - recording.start + facts.start + ahead
         counted = isinstance(clock, ColumnClock) and clock.kind == "numbers"
@@ -118,6 +125,16 @@ def _on_the_maps_clock(recording: Recording, facts: ClockFacts | None, title: st
     if clock.kind == "dates" or (clock.kind == "times of day" and facts is None):
         raise WarpwiseError(f"{title} gives {clock.kind}, and the map's clock does not. Give its times in seconds.")
     if clock.kind == "times of day":  # A stopwatch, as a video player's.
-        return clock.times, []
+        if not _in_minutes(recording):
+            return clock.times, ["took its times for hours, minutes and seconds from the start of the recording"]
+        return clock.times / MINUTE, ["took its times for minutes and seconds from the start of the recording"]
     dated = facts and facts.clock.absolute and facts.start == 0 and isinstance(clock, ColumnClock)
     return recording.times, ["took its times for seconds from the start of the recording"] * bool(dated)
+
+
+def _in_minutes(recording: Recording) -> bool:
+    """Whether its times have two fields, as a player's 12:30 has, and were read as hours and minutes."""
+    clock = recording.source.roles.clock if isinstance(recording.source, TableSource) else None
+    if not isinstance(clock, ColumnClock) or clock.heading.minutes_first:
+        return False
+    return all(re.fullmatch(r"\d+:\d\d", str(cell)) for cell in clock.column.cells)

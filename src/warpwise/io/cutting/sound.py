@@ -8,12 +8,14 @@ from warpwise.io.cutting.kept import Cutting, Kept
 from warpwise.io.table import Table
 
 AT_ONCE = 1 << 16  # Samples. The Vorbis encoder overflows its stack on more.
+NOT_CUT = "GSM", "G72", "NMS", "DWVW"  # They cannot seek.
+ONLY_READ = "MPEG_LAYER_I", "MPEG_LAYER_II"
 EXACT = "PCM", "FLOAT", "DOUBLE", "ULAW", "ALAW"
 
 
 def cut(kept: Kept, table: Table) -> Cutting | None:
     own = soundfile.info(kept.file)
-    if own.subtype in ("MPEG_LAYER_I", "MPEG_LAYER_II"):  # These are only read.
+    if own.subtype.startswith(NOT_CUT) or own.subtype in ONLY_READ:
         return None
     exact = own.subtype.startswith(EXACT)
 

@@ -1,5 +1,6 @@
 """Video and M4A are encoded again, since a copy could start only at a key frame. Every frame keeps its spacing."""
 
+import re
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,16 @@ from warpwise.core.progress import progress
 from warpwise.core.types import Array
 from warpwise.io.cutting.kept import Cutting, Kept
 from warpwise.io.table import Table
-from warpwise.io.video.decoding import Decoder, Samples, Track, first_frame, opened, pictures_of, sounds_of
+from warpwise.io.video.decoding import (
+    Decoder,
+    Samples,
+    Track,
+    first_frame,
+    opened,
+    pictures_of,
+    pixel_aspect,
+    sounds_of,
+)
 
 # For each codec that is kept, its encoder, at a quality where the loss is hard to see.
 FINEST = {"qmin": "2", "qmax": "2"}
@@ -30,6 +40,7 @@ SOUND_ENCODERS = {"aac": "aac", "mp3": "libmp3lame", "opus": "libopus", "ac3": "
 MOVIES = ".mp4", ".mov", ".m4v", ".m4a"
 COLOURS = "color_range", "colorspace", "color_primaries", "color_trc"
 BITS_A_CHANNEL = 96_000  # a second, at the least
+OPUS_RATE = 48_000  # Hz
 RUN_UP = 1.0  # seconds that are decoded before the start, which a sound's decoder needs
 STAMP = 1e-6  # Seconds. A frame this near to an end is at it.
 
@@ -47,8 +58,8 @@ def cut(kept: Kept, table: Table) -> Cutting:
     def write(draft: Path) -> None:
         try:
             _write(kept, draft)
-        except av.FFmpegError as error:
-            raise WarpwiseError(f"Cannot write the cut of {kept.file}: {error.strerror}.") from None
+        except (av.FFmpegError, ValueError) as error:
+            raise WarpwiseError(f"Cannot write the cut of {kept.file}: {getattr(error, 'strerror', error)}.") from None
 
     return Cutting(write, tuple(notes))
 
@@ -62,8 +73,8 @@ def _codec(track: Track, file: Path) -> str:
     own, suffix = _own_codec(track), file.suffix.lower()
     if track.type == "video":
         return own if own in ENCODERS else "vp9" if suffix == ".webm" else "h264"
-    if own.startswith("pcm_") and own != "pcm_bluray":
-        return own
+    if own.startswith("pcm_") and suffix not in (".mts", ".m2ts"):
+        return own if re.fullmatch(r"pcm_[suf]\d+([lb]e)?", own) else "pcm_s16le"
     return "pcm_s16le" if suffix == ".avi" else own if own in SOUND_ENCODERS else "opus" if suffix == ".webm" else "aac"
 
 
@@ -104,10 +115,13 @@ class _Picture:
         self.stream.time_base = context.time_base = self.tick
         formats = [known.name for known in context.codec.video_formats or [first.format]]
         context.pix_fmt = first.format.name if first.format.name in formats else formats[0]
+        if first.format.has_palette and encoder == "rawvideo":  # The palette would be lost.
+            context.pix_fmt = "bgr24"
+        if encoder == "libx264" and (first.width % 2 or first.height % 2):  # It halves the colours only of even sizes.
+            context.pix_fmt = "yuv444p"
         for name in COLOURS:
             setattr(context, name, getattr(own, name))
-        if track.sample_aspect_ratio:
-            self.stream.sample_aspect_ratio = context.sample_aspect_ratio = track.sample_aspect_ratio
+        context.sample_aspect_ratio = pixel_aspect(track)
         if own.codec_tag == "hvc1":  # Apple's players take HEVC by no other name.
             context.codec_tag = own.codec_tag
         if matrix := first.side_data.get("DISPLAYMATRIX"):
@@ -128,9 +142,13 @@ class _Sound:
 
     def __init__(self, track: Track, target: Any, file: Path) -> None:
         own, codec = track.codec_context, _codec(track, file)
-        self.target, self.rate, self.samples = target, own.sample_rate, Samples(own.sample_rate, "dblp")
+        self.target, self.rate = target, OPUS_RATE if codec == "opus" else own.sample_rate
+        self.samples = Samples(self.rate, "dblp")
         self.layout = av.AudioLayout(f"{own.channels}c") if "channels" in own.layout.name else own.layout
         self.stream = target.add_stream(SOUND_ENCODERS.get(codec, codec), self.rate, layout=self.layout)
+        self.stream.metadata.update(
+            {key: track.metadata[key] for key in ("language", "title") if key in track.metadata}
+        )
         context, self.written = self.stream.codec_context, 0
         context.bit_rate = max(own.bit_rate or 0, BITS_A_CHANNEL * own.channels * min(self.rate, 48_000) // 48_000)
         if own.format.name in [known.name for known in context.codec.audio_formats or ()]:

@@ -29,7 +29,7 @@ def store_of(file: Path) -> Any:
 
 def read(opening: Opening) -> Contents:
     store = store_of(file := opening.file)
-    if not store.is_continuous:
+    if store.reserved.endswith("+D") and not store.is_continuous:
         raise WarpwiseError(f"{file} is EDF+D with breaks between its records, which is not read. Split it at them.")
     channels = []
     for signal in store.signals:

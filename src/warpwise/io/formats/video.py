@@ -1,5 +1,6 @@
 """Video and M4A, by PyAV. A video's seconds count from its first frame."""
 
+import re
 from typing import Any
 
 import av
@@ -103,12 +104,16 @@ class _Reading:
     def damage(self) -> list[str]:
         """Only the longest track need last as long as the file says, and its last frame may be shown for long."""
         read = self.reached - (self.container.start_time or 0) / av.time_base
+        if self.decoder.restarted:
+            return [f"was READ ONLY IN PART: its time stamps start again after {read:,.1f} s, as in joined files"]
         stated = max(map(self._stated_of, self.tracks.values()))
         longest_frame = np.diff(self.stamps).max() if len(self.stamps) > 1 else 0
         if read < stated - MISSED - longest_frame:
             return [f"is DAMAGED or CUT SHORT: only {read:,.1f} s of its {stated:,.1f} s could be read"]
         skipped = self.decoder.damaged
-        return [f"is DAMAGED: {read:,.1f} s were read, less {skipped:,} frame(s) that could not be"] * bool(skipped)
+        return [f"is DAMAGED: {read:,.1f} s were read, less {skipped:,} or more frames that could not be"] * bool(
+            skipped
+        )
 
     def _stated_of(self, track: Track) -> float:
         """AVI's index, which gives the lengths, is lost with its end. Its header still counts the frames."""
@@ -116,4 +121,8 @@ class _Reading:
             return float(track.frames * track.time_base)
         if track.duration:
             return float(track.duration * track.time_base)
+        if tag := re.fullmatch(r"(\d+):(\d+):([\d.]+)", track.metadata.get("DURATION", "")):  # Matroska's last stamp
+            return (
+                float(np.array(tag.groups(), float) @ [3600, 60, 1]) - (self.container.start_time or 0) / av.time_base
+            )
         return self.stated if len(self.tracks) >= len(self.container.streams) else 0.0

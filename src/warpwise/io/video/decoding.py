@@ -1,8 +1,10 @@
 """Opening a video, and decoding its tracks with every frame and every sample at its own time stamp."""
 
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +20,7 @@ from warpwise.core.types import Array
 # FFmpeg goes by the content, and would also follow a playlist to other files and to the network.
 CONTAINERS = "mov,matroska,avi,mpegts"
 BREAK = 0.02  # Seconds. A sound's stamps that stray less from its count of samples are only rounded.
+RESTART = 1.0  # Seconds. Stamps that step back so far are those of another file, joined on.
 Track = Any  # One of PyAV's streams. Its versions differ in their types.
 
 
@@ -49,6 +52,7 @@ class Decoder:
 
     def __init__(self, container: InputContainer, tracks: Sequence[Track]) -> None:
         self.container, self.tracks, self.damaged = container, tracks, 0
+        self.restarted = False  # whether it stopped where the stamps start again
         self._counts = Counter[int]()
         for track in tracks:
             if track.codec_context is None:
@@ -57,6 +61,7 @@ class Decoder:
 
     def frames(self, advance: Callable[[float], None] = lambda _: None) -> Iterator[tuple[Track, Any, float]]:
         """`advance` is told of the bytes that are read."""
+        latest: dict[int, float] = {}
         for packet in self._packets():
             advance(packet.size)
             try:
@@ -67,11 +72,16 @@ class Decoder:
             for frame in decoded:
                 self.damaged += frame.is_corrupt
                 if (stamp := self._stamp(packet.stream, frame)) is not None and not frame.is_corrupt:
+                    if stamp < latest.get(packet.stream.index, stamp) - RESTART:
+                        self.restarted = True
+                        return
+                    latest[packet.stream.index] = stamp
                     yield packet.stream, frame, stamp
 
     def frames_from(self, stamp: float) -> Iterator[tuple[Track, Any, float]]:
-        """From that stamp or before. MPEG-TS has no index of its key frames, so it is decoded from its start."""
-        if self.container.format.name != "mpegts":
+        """From that stamp or before. MPEG-TS has no index of its key frames, and a palette comes with the first."""
+        formats = [track.codec_context.format for track in self.tracks if track.type == "video"]
+        if self.container.format.name != "mpegts" and not any(own and own.has_palette for own in formats):
             with suppress(av.FFmpegError):
                 self.container.seek(round(max(stamp, 0) * av.time_base))
         return self.frames()
@@ -104,6 +114,11 @@ class Shrinker:
         width, height = self.size[:: -1 if self.turns % 2 else 1]
         small = self.reformatter.reformat(frame, width, height, self.colours, interpolation="AREA", threads=1)
         return np.rot90(small.to_ndarray(), self.turns)
+
+
+def pixel_aspect(track: Track) -> Fraction:
+    with warnings.catch_warnings(action="ignore"):  # PyAV warns that it will prefer the container's, as we do.
+        return Fraction(track.sample_aspect_ratio or 1)
 
 
 def quarter_turns(frame: Any) -> int:
@@ -160,6 +175,6 @@ def frame_at(file: Path, seconds: float, height: int) -> Array:
                 best, miss = frame, abs(stamp - zero - seconds)
             if stamp - zero >= seconds:
                 break
-        aspect = best.width * float(track.sample_aspect_ratio or 1) / best.height
+        aspect = best.width * float(pixel_aspect(track)) / best.height
     width = height / aspect if quarter_turns(best) % 2 else height * aspect
     return Shrinker(height, max(round(width), 1), "rgb24")(best)

@@ -98,7 +98,12 @@ def _link_from(pair: Pair, seeds: list[Proposal], hint: Hint, far: float) -> Lin
     )
     curve, judgement = track.curve, track.judgement
     # Two cameras agree frame by frame. Two performances of one gesture agree too, but only coarsely.
-    if pair.views.pictures and hint.within is None and track.step > pair.steps[-1] and judgement.evidence < BEYOND_DOUBT:
+    if (
+        pair.views.pictures
+        and hint.within is None
+        and track.step > pair.steps[-1]
+        and judgement.evidence < BEYOND_DOUBT
+    ):
         return None
     overlap, jumps = pair.overlap(curve), _jumps(curve)
     span = vouched_span(judgement, track.step, overlap) if judgement.reliable else track.stretches[0].clip(*overlap)

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Iterable
 from typing import Protocol, TypeVar
 
-from warpwise.core.video import MOTION
+from warpwise.core.video import BLINKING, MOTION, SOUND
 from warpwise.features.video import Views
-from warpwise.timing.judge.verdict import BEYOND_DOUBT
+from warpwise.timing.judge.verdict import BEYOND_DOUBT, MIN_EVIDENCE
 
 RIGID = 0.85  # the least correlation of a camera's motion with what is fixed to it
 LOOSE_WEIGHT = 0.5  # of the evidence for a looser one
@@ -40,6 +40,7 @@ def by_best_views(likely: Iterable[Views], attempt: Callable[[Views, float], Fou
         merit = found.reliable, found.evidence * (LOOSE_WEIGHT if loose else 1)
         if best is None or merit > best_merit:
             best, best_merit = found, merit
-        if merit > (True, BEYOND_DOUBT):
+        sharpest = BLINKING in views or views == (SOUND, SOUND)  # All other views show a lamp too, but blurred.
+        if merit > (True, MIN_EVIDENCE if sharpest else BEYOND_DOUBT):
             break
     return best

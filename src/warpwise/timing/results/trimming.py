@@ -48,7 +48,9 @@ def trimmed_files(found: Synchronisation, folder: Path) -> Iterator[tuple[Trimme
         rows, first = _rows_within(recording, start, stop)
         if not len(rows) and not isinstance(recording, Events):
             raise WarpwiseError(f"{found.names[k]} has no rows in the span that all share, so `trim` cannot cut it.")
-        ends = recording.start + np.array([first if isinstance(recording, Video) else start, stop])
+        ends = recording.start + np.array([start, stop])
+        if isinstance(recording, Video):  # By the frames' own stamps, which may be rounded.
+            ends = np.array([recording.times[rows[0]], max(ends[1], recording.times[rows[-1]])])
         cutting = cutting_of(recording, rows, *ends)
         file = trimmed_file(found.recordings, found.names, k, folder, cutting.suffix)
         knots = np.r_[first, time_map.source[(time_map.source > first) & (time_map.source < stop)], stop]
