@@ -26,8 +26,8 @@ Lengths: TypeAlias = Tensor | Sequence[int] | Array | None
 class SoftDTWLoss(torch.nn.Module):
     """Soft-DTW under squared Euclidean distances, with gradients for both inputs.
 
-    It is computed on the CPU in float64, on ``torch.get_num_threads()`` threads. Results have the inputs' type, and lie
-    on their device.
+    It is computed on the CPU in float64, on ``torch.get_num_threads()`` threads. Results have the inputs' type, or
+    float32 for half precision, and lie on their device.
 
     Parameters
     ----------
@@ -88,7 +88,8 @@ class SoftDTWLoss(torch.nn.Module):
         if self.divergence:
             values = values - (self._soft_dtw(*first, *first) + self._soft_dtw(*second, *second)) / 2
         reduced = values if self.reduction == "none" else getattr(values, self.reduction)()
-        return reduced.to(torch.promote_types(x.dtype, y.dtype)).to(x.device)
+        # A sum over a long path soon passes 65,504, where half precision ends.
+        return reduced.to(torch.promote_types(torch.promote_types(x.dtype, y.dtype), torch.float32)).to(x.device)
 
     def _soft_dtw(self, x: Tensor, x_lengths: Array, y: Tensor, y_lengths: Array) -> Tensor:
         # Autograd carries the gradients back through these two moves, to the inputs' own device and type.

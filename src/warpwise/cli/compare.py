@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -32,8 +33,15 @@ OUTPUTS = ("curves.csv", "regions.csv", "trials.csv")
 
 def compare(
     groups: Annotated[
-        list[Path], typer.Argument(help="A folder for each group. The trials in one subfolder count as one person's.")
+        list[Path],
+        typer.Argument(help="A folder for each group, with a subfolder for each person. With --design, the trials."),
     ],
+    design: Annotated[
+        Path | None, typer.Option(help="A table with a row for each trial, which names its file.", metavar="TABLE")
+    ] = None,
+    by: Annotated[str | None, typer.Option(help="Its column to test: a group or a number.", metavar="COLUMN")] = None,
+    adjust: Annotated[str | None, typer.Option(help="Its columns to allow for.", metavar="A,B")] = None,
+    unit: Annotated[str | None, typer.Option(help="Its column of whose each trial is.", metavar="COLUMN")] = None,
     paired: Annotated[
         bool, typer.Option("--paired", help="The groups are conditions, whose files or subfolders pair up by name.")
     ] = False,
@@ -53,7 +61,8 @@ def compare(
     plot: Plot = None,
     as_json: Json = False,
 ) -> None:
-    """Test whether groups of trials differ in shape or in timing, and where."""
+    """Test whether trials differ by group or by a number, in shape or in timing, and where."""
+    from warpwise.comparison.design_file import read_design, rows_for
     from warpwise.comparison.folders import group_names, require_distinct, units_in
     from warpwise.comparison.tables import tables
     from warpwise.core.writing import PICTURES, check_outputs, write_all
@@ -61,26 +70,37 @@ def compare(
     from warpwise.io.export import table_writer
     from warpwise.io.files import split_source
     from warpwise.io.reader import Asked
-    from warpwise.separation.trials import trials_of
+    from warpwise.separation.trials import Cut, trials_of
 
-    if len(groups) < 2:
-        raise WarpwiseError("It takes two or more groups, as in: warpwise compare control patients")
+    if (design is None) != (by is None) or ((adjust or unit) and not design) or (design and paired):
+        raise WarpwiseError("--design and --by go together, with --adjust and --unit, and not with --paired.")
+    if len(groups) < 2 and not design:
+        raise WarpwiseError("It takes two or more groups, as in: warpwise compare control patients. Or give --design.")
     names, files = group_names(groups), [listed_files([group]) for group in groups]
+    if design:  # It may lie among the trials.
+        table, own = read_design(design, by or ""), split_source(design)[0].resolve()
+        names, files = ["trials"], [[file for file in listed_files(groups) if file.resolve() != own]]
     require_distinct(files, names)
     tabled = [out / name for name in OUTPUTS] if out else []
-    inputs = [split_source(file)[0] for own in files for file in own]
+    inputs = [split_source(file)[0] for file in (*chain(*files), design) if file]
     check_outputs([*((file, ()) for file in tabled), (plot, PICTURES)], inputs)
     cut = cut_of(None, cut_by, cut_peaks)
     codes = listed(labels) + ([cut.labels] if cut.labels else [])
     collections = read_alike(files, Asked(listed(columns), codes, wide, clock, rate), keep=True)
 
-    series, units, notes = {}, {}, []
-    for name, source, own_files, collection in zip(names, groups, files, collections):
-        trials = trials_of(collection, cut)
-        series[name], units[name] = trials.series, units_in(source, own_files, trials.sources)
-        notes += collection.notes + trials.notes
-    options = {"length": length, "standardise": standardise, "keep_area": keep_area, "workers": workers}
-    found = ww.compare(series, paired=paired, units=units, permutations=permutations, **options)  # type: ignore[arg-type]
+    cuts = [trials_of(collection, cut) for collection in collections]
+    notes = [note for both in zip(collections, cuts) for part in both for note in part.notes]
+    options: dict[str, Any] = {"length": length, "standardise": standardise, "keep_area": keep_area, "workers": workers}
+    if design:
+        rows, whose = rows_for(table, cuts[0].sources, str(design)), unit
+        if whose is None and cut != Cut():  # The cycles of one file are not so many people.
+            rows[whose := "their files"] = cuts[0].sources
+        options |= {"design": rows, "by": by, "adjust": listed(adjust), "unit": whose}
+        found = ww.compare(cuts[0].series, permutations=permutations, **options)
+    else:
+        units = dict(zip(names, map(units_in, groups, files, (trials.sources for trials in cuts))))
+        series = {name: trials.series for name, trials in zip(names, cuts)}
+        found = ww.compare(series, paired=paired, units=units, permutations=permutations, **options)  # type: ignore[arg-type]
 
     writers = {file: table_writer(table) for file, table in zip(tabled, tables(found))}
     if plot:

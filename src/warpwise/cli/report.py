@@ -39,7 +39,7 @@ Steps = Annotated[
 
 # The library's messages give its arguments in backticks.
 _ALIKE = ["columns", "labels", "clock", "rate", "wide", "nu", "band", "rigid", "threshold", "references"]
-_ALIKE += ["length", "reference", "permutations", "cost", "penalty", "steps"]
+_ALIKE += ["length", "reference", "permutations", "cost", "penalty", "steps", "design", "by", "adjust", "unit"]
 FLAGS = {name: f"--{name}" for name in _ALIKE} | {
     "anchors": "--anchor",
     "events": "--cut-at",

@@ -104,6 +104,7 @@ def separate(
         found = ww.separate(trials.series, method=method, nu="auto" if nu is None else nu, **options)
 
     channels = read.model.names if read.model else [f"channel {c}" for c in range(found.shape.shape[1])]
+    channels = list(found.columns) if found.sampling.sounds else channels
     writers = (
         {file: table_writer(table) for file, table in zip(tabled, tables(found, trials.file_rows, channels))}
         if out

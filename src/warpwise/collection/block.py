@@ -8,7 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from warpwise.core.arrays import standardised
-from warpwise.core.inputs import Names, as_collection, members, require_time_down_rows
+from warpwise.core.inputs import Names, as_collection, members, require_time_down_rows, require_upright_list
+from warpwise.core.rates import at_step, step_of
 from warpwise.core.parallel import blocks_of
 from warpwise.core.series import LARGEST, SMALLEST, TRANSPOSED, is_plain
 from warpwise.core.types import Array, CollectionLike
@@ -64,15 +65,23 @@ class Block:
         return Block(values, self.starts)
 
 
-def as_block(collection: CollectionLike, name: str, like: Names) -> Block:
-    """Plain arrays are checked all at once. Anything else, and any with a fault, is checked series by series."""
+def steps_in(collection: CollectionLike, name: str) -> list[float | None]:
+    return [] if is_plain(collection) else [step_of(own) for own in members(collection, name)[1]]
+
+
+def as_block(collection: CollectionLike, name: str, like: Names, step: float | None = None) -> Block:
+    """Plain arrays are checked all at once. Anything else, and any with a fault, is checked series by series.
+
+    Those whose clocks have another `step`, in seconds, are brought to that.
+    """
     block = _of_arrays(collection, name)
     if block is not None and block.channels < TRANSPOSED * block.lengths.min():
         flat, firsts = block.values.reshape(-1), block.starts[:-1] * block.channels
         peaks = np.maximum(np.maximum.reduceat(flat, firsts), -np.minimum.reduceat(flat, firsts))
         if ((peaks <= LARGEST) & ((peaks >= SMALLEST) | (peaks == 0))).all():
             return block
-    return Block.of(as_collection(*members(collection, name), like))
+    names, items = members(collection, name)
+    return Block.of([at_step(own, step_of(item), step) for own, item in zip(as_collection(names, items, like), items)])
 
 
 def _of_arrays(collection: CollectionLike, name: str) -> Block | None:
@@ -84,5 +93,6 @@ def _of_arrays(collection: CollectionLike, name: str) -> Block | None:
     items = list(collection.values()) if isinstance(collection, dict) else collection
     if not isinstance(items, list | tuple) or not all(map(is_plain, items)):
         return None
+    require_upright_list(items or [None], name)
     widths = {item.shape[1:] if item.ndim in (1, 2) else None for item in items}
     return Block.of(list(items)) if len(widths) == 1 and None not in widths else None

@@ -29,7 +29,8 @@ def pairwise(
     Parameters
     ----------
     collection : list, dict or array of series
-        Arrays, DataFrames or Recordings, of any lengths, with the same channels.
+        Arrays, DataFrames or Recordings, of any lengths, with the same channels. Those that state a rate are brought
+        to the median one.
     other : list, dict or array of series, optional
         By default the collection itself, in which each pair is aligned once.
     method : {"dtw", "align", "ctw", "dmtw", "lsdtw"}

@@ -48,7 +48,8 @@ def search(
     Parameters
     ----------
     queries, database : list, dict or array of series
-        Arrays, DataFrames or Recordings, of any lengths, with the same channels.
+        Arrays, DataFrames or Recordings, of any lengths, with the same channels. Those that state a rate are brought
+        to the median one.
     k : int
         How many to find. A smaller database is returned whole.
     method : {"dtw", "align", "ctw", "dmtw", "lsdtw"}

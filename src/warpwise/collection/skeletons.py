@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.inputs import as_series
-from warpwise.core.series import as_numbers, wide
+from warpwise.core.series import as_numbers, marked_wide, wide
 from warpwise.core.types import Array
 
 
@@ -43,4 +43,4 @@ def joint_distances(skeletons: ArrayLike) -> Array:
         )
     as_series(wide(joints.reshape(len(joints), joints.shape[1] * joints.shape[2])), "skeletons")
     a, b = np.triu_indices(joints.shape[1], 1)
-    return np.linalg.norm(joints[:, a] - joints[:, b], axis=2)
+    return marked_wide(np.linalg.norm(joints[:, a] - joints[:, b], axis=2))

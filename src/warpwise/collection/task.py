@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from warpwise.alignment.paths import distance_along
-from warpwise.collection.block import Block, as_block
+from warpwise.collection.block import Block, as_block, steps_in
 from warpwise.core.arrays import channel_scales
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.inputs import channel_names, members
 from warpwise.core.parallel import serial_blas
+from warpwise.core.rates import usual_step
 from warpwise.core.series import as_band, as_choice, as_standardise
 from warpwise.core.types import Array, CollectionLike
 from warpwise.elastic.rules import Charges
@@ -62,7 +63,8 @@ def as_task(collections: Mapping[str, CollectionLike], measure: Measure, standar
     given = [(list(own) if isinstance(own, Iterator) else own, name) for name, own in collections.items()]
     first = given[0][0]
     like = None if isinstance(first, np.ndarray) and first.dtype != object else channel_names(members(*given[0])[1])
-    blocks = [as_block(*own, like) for own in given]
+    step = usual_step(step for own in given for step in steps_in(*own))
+    blocks = [as_block(*own, like, step) for own in given]
     if blocks[0].channels != blocks[-1].channels:
         names = [members(*own)[0][0] for own in given]
         raise WarpwiseError(

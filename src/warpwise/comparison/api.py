@@ -1,12 +1,17 @@
 """`compare` itself: separate all trials together, and test each part."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from warpwise.comparison.permutations import corrected_p
+from warpwise.comparison.design import variables_of
+from warpwise.comparison.groups import Groups, units_of
+from warpwise.comparison.noise import equally_noisy
+from warpwise.comparison.regression import Regression
 from warpwise.comparison.result import Comparison, Curves
-from warpwise.comparison.units import units_of
+from warpwise.comparison.study import Study
+from warpwise.core.arrays import resampled
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.inputs import channel_names, members
 from warpwise.core.memory import require_memory
@@ -15,17 +20,22 @@ from warpwise.core.parallel import serial_blas
 from warpwise.core.recording import Recording
 from warpwise.core.series import as_count
 from warpwise.core.signals import NOT_ZERO
-from warpwise.core.types import CollectionLike, SeriesLike
-from warpwise.separation.api import separate
+from warpwise.core.types import Array, CollectionLike, SeriesLike
+from warpwise.separation.api import Options, as_flags, sampled, separation_of
 from warpwise.separation.result import Separation
 
 LEAST_PERMUTATIONS = 99
+BYTES_A_LABEL = 48
 ROUNDING = 1e-6  # of a channel's largest value
 
 
 def compare(
-    groups: Mapping[Hashable, CollectionLike],
+    groups: Mapping[Hashable, CollectionLike] | CollectionLike,
     *,
+    design: Any = None,
+    by: Hashable = None,
+    adjust: Sequence[Hashable] = (),
+    unit: Hashable = None,
     paired: bool = False,
     units: Mapping[Hashable, Iterable[Hashable]] | None = None,
     length: int | None = None,
@@ -35,12 +45,20 @@ def compare(
     seed: int = 0,
     workers: int | None = None,
 ) -> Comparison:
-    """Test whether groups of trials differ in shape, in timing or in both, and find where along the curve.
+    """Test whether trials differ by group or by a number, in shape, in timing or in both, and find where.
 
     Parameters
     ----------
-    groups : mapping
-        Two or more collections by name, all with the same channels.
+    groups : mapping or collection
+        Two or more collections by name, all with the same channels. With a `design`, one collection of trials.
+    design : DataFrame, optional
+        A row for each trial, in their order. If its index has the keys of a dict of trials, they go by those.
+    by : str, optional
+        Its column to test: a number, whose effect is taken to be straight, or text or a category for groups.
+    adjust : sequence of str
+        Its columns to allow for, such as speed or age.
+    unit : str, optional
+        Its column that says whose each trial is. `by` is tested within units if it varies there, and else between.
     paired : bool
         The groups are conditions that the same units went through. Without `units`, trials are paired by their keys,
         or in lists by their order.
@@ -58,12 +76,14 @@ def compare(
     Returns
     -------
     Comparison
-        `shape_p` and `timing_p`, each corrected for the whole curve, and the `regions` that differ.
+        `shape_p`, `timing_p` and, for the same test with no warping, `plain_p`, each corrected for the whole curve;
+        and the `regions` that differ.
 
     Raises
     ------
     WarpwiseError
-        If the groups have different channels, are too small for any difference to show, or do not pair up.
+        If the groups have different channels, are too small for any difference to show, or do not pair up; or
+        if a column of the design cannot be told from another.
 
     References
     ----------
@@ -76,11 +96,40 @@ def compare(
     >>> found.shape_p < 0.05, found.timing_p < 0.05
     (True, True)
     """
-    if not isinstance(groups, Mapping) or len(set(map(str, groups))) < 2:
-        raise WarpwiseError('It takes two or more groups by name, as in {"control": [...], "patients": [...]}.')
     if paired not in (False, True):
         raise WarpwiseError(f"paired must be True or False, not {paired!r}.")
-    permutations, seed = as_count(permutations, "`permutations`", LEAST_PERMUTATIONS), as_count(seed, "`seed`", 0)
+    drawing = as_count(permutations, "`permutations`", LEAST_PERMUTATIONS), as_count(seed, "`seed`", 0)
+    length = None if length is None else as_count(length, "`length`", 2)
+    options = Options("size", None, None, *as_flags(standardise, keep_area), workers)
+    if design is None and (by is not None or adjust or unit is not None):
+        raise WarpwiseError("`by`, `adjust` and `unit` name columns of a `design`. Give that table too.")
+    if design is not None and (by is None or paired or units is not None):
+        raise WarpwiseError("A `design` takes `by`, the column to test, and `unit` in place of `paired` and `units`.")
+    study: Study
+    collection: CollectionLike
+    if design is None:
+        collection, keys = _of_groups(groups)
+        _require_room(drawing[0], sum(map(len, keys.values())))
+        study = Groups(list(keys), units_of(keys, units, paired), *drawing)
+    else:
+        names, _ = members(collection := list(groups) if isinstance(groups, Iterator) else groups, "trials")
+        _require_room(drawing[0], len(names))
+        study = Regression(variables_of(design, names, isinstance(groups, Mapping), by, adjust, unit), names, *drawing)
+
+    # The trials are aligned blind to their groups, so that relabelling them is an exact test.
+    sampling, trials = sampled(collection, options.method)
+    found = separation_of(sampling, trials, options).on_clock(None, length)
+    tested = curves = _curves(found, study)
+    if noisy := equally_noisy(trials, study.expected, drawing[1]):
+        tested = _curves(separation_of(sampling, noisy, options).on_clock(None, length), study)
+    with serial_blas():
+        return Comparison(found, study, curves, _p_of(tested, found.shape, study), noisy is not None)
+
+
+def _of_groups(groups: object) -> tuple[CollectionLike, dict[str, list[str]]]:
+    """All the trials by names of their own, and each group's names for its trials."""
+    if not isinstance(groups, Mapping) or len(set(map(str, groups))) < 2:
+        raise WarpwiseError('It takes two or more groups by name, as in {"control": [...], "patients": [...]}.')
     trials: dict[str, SeriesLike] = {}
     keys, channels = {}, {}
     for group, collection in ((str(key), own) for key, own in groups.items()):
@@ -91,22 +140,25 @@ def compare(
             name = title if title.startswith(group) or isinstance(item, Recording) else f"{group}/{title}"
             trials[name if name not in trials else f"{name} ({len(trials)})"] = item
     _require_same_names(channels)
-    counted = units_of(keys, units, paired)
-    require_memory(16 * permutations * len(counted.names), "Permuting", "Give fewer `permutations`.")
+    return trials, keys
 
-    # The trials are aligned blind to their groups, so that relabelling them is an exact test.
-    found = separate(trials, length=length, standardise=standardise, keep_area=keep_area, workers=workers)
-    curves = Curves(*map(counted.means, (found.aligned, found.lags, np.log(found.paces), np.log(_durations(found)))))
-    design, count = counted.design, len(counted.names)
-    relabellings = design.relabellings(permutations, seed)
-    sizes = found.shape.std(0) + ROUNDING * np.abs(found.shape).max(0) + NOT_ZERO
-    timing = np.c_[curves.lags, curves.log_paces, curves.log_durations]
-    with serial_blas():
-        shape_p = corrected_p(curves.shapes.reshape(count, -1), design, relabellings, np.tile(sizes, len(found.shape)))
-        timing_p = corrected_p(timing, design, relabellings, 1.0)
+
+def _require_room(permutations: int, trials: int) -> None:
+    require_memory(BYTES_A_LABEL * permutations * trials, "Permuting", "Give fewer `permutations`.")
+
+
+def _curves(found: Separation, study: Study) -> Curves:
+    plain = np.array([resampled(own, len(found.shape)) for own in found.series])
+    parts = found.aligned, found.lags, np.log(found.paces), np.log(_durations(found)), plain
+    return Curves(*map(study.means, parts))
+
+
+def _p_of(curves: Curves, shape: Array, study: Study) -> Curves:
+    sizes = np.tile(shape.std(0) + ROUNDING * np.abs(shape).max(0) + NOT_ZERO, len(shape))
+    shape_p, plain_p = (study.p(own.reshape(len(own), -1), sizes) for own in (curves.shapes, curves.plain))
+    timing_p = study.p(np.c_[curves.lags, curves.log_paces, curves.log_durations], 1.0)
     lag_p, pace_p = timing_p[:-1].reshape(2, -1)
-    along = Curves(shape_p.reshape(found.shape.shape), lag_p, pace_p, timing_p[-1])
-    return Comparison(list(keys), found, counted, curves, along, len(relabellings))
+    return Curves(shape_p.reshape(shape.shape), lag_p, pace_p, timing_p[-1], plain_p.reshape(shape.shape))
 
 
 def _durations(found: Separation) -> np.ndarray:

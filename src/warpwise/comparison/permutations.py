@@ -68,13 +68,18 @@ def _partitions(sizes: list[int]) -> Iterator[Array]:
 def corrected_p(curves: Array, design: Design, relabellings: Array, size: Array | float) -> Array:
     """For each point of (units, points), where NaN was not seen. `size` is what counts as large at each."""
     statistic = (_paired if design.paired else _welch)(curves / size, len(design.sizes))
-    parts = np.array_split(relabellings, int(len(relabellings) * curves.shape[1] / CELLS_AT_ONCE) + 1)
+    return largest_p(statistic, design.groups, relabellings, curves.shape[1])
+
+
+def largest_p(statistic: Callable[[Array], Array], true: Array, relabellings: Array, points: int) -> Array:
+    """The share of the relabellings whose largest statistic reaches the true labels' own at each point."""
+    parts = np.array_split(relabellings, min(int(len(relabellings) * points / CELLS_AT_ONCE) + 1, len(relabellings)))
     largest = []
     with progress("Permuting", len(parts)) as advance:
         for part in parts:
             largest.append(statistic(part).max(1, initial=0))
             advance()
-    found = statistic(design.groups[None])[0] * (1 - ROUNDING) - ROUNDING
+    found = statistic(true[None])[0] * (1 - ROUNDING) - ROUNDING
     return 1 - np.searchsorted(np.sort(np.concatenate(largest)), found) / len(relabellings)
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from warpwise.comparison.units import LEVEL, Units
+from warpwise.comparison.study import LEVEL, Band, Study
 from warpwise.core.arrays import runs
 from warpwise.core.types import Array, File, Json
 from warpwise.separation.result import Separation
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
+TABLE_COLUMNS = "part", "channel", "group", "percent", "mean", "std", "p"
 LISTED = 8  # regions of each part
 
 
@@ -25,25 +27,28 @@ class Curves(NamedTuple):
     lags: Array
     log_paces: Array
     log_durations: Array
+    plain: Array  # stretched evenly to one length
+
+
+class Slopes(NamedTuple):
+    shape: Array
+    lag: Array
+    pace: Array
+    plain: Array
 
 
 class Region(NamedTuple):
     """A stretch along which the groups differ, from `start` to `stop` in percent of the curve."""
 
-    part: str  # "shape", "lag" or "pace"
+    part: str  # "shape", "lag", "pace" or "plain"
     channel: str | None
     start: float
     stop: float
     p: float  # the least within it
     highest: str  # the group whose mean is, there
     difference: float  # between the highest and the lowest mean there: in the channel's unit, or in percent
-
-
-class Band(NamedTuple):
-    """Each is (groups, ...)."""
-
-    mean: Array
-    std: Array  # between the units
+    axis_start: float  # on the separation's `axis`, or in samples if it has none
+    axis_stop: float
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,19 +57,39 @@ class Comparison:
 
     Attributes
     ----------
-    groups : list of str
     separation : Separation
-        Of all the trials, group by group.
-    permutations : int
-        The relabellings that were used, the true one included.
+        Of all the trials, group by group or in the design's order.
+    noise_matched : bool
+        Whether the quieter trials were given more noise for the tests. The curves are without it.
     """
 
-    groups: list[str]
     separation: Separation
-    _units: Units
+    _study: Study
     _curves: Curves
     _p: Curves
-    permutations: int
+    noise_matched: bool
+
+    @property
+    def groups(self) -> list[str]:
+        """Their names. For a number, its 10th and 90th percentiles, at which the curves are given."""
+        return self._study.groups
+
+    @property
+    def permutations(self) -> int:
+        """The relabellings that were used, the true one included."""
+        return self._study.relabellings
+
+    @property
+    def plain_p(self) -> float:
+        """As `shape_p`, with no warping: on the trials stretched evenly to one length."""
+        return float(self._p.plain.min())
+
+    @cached_property
+    def slopes(self) -> Slopes | None:
+        """If a number was tested: by how much the `shape`, `lag`, `pace` and `plain` curves change for one more."""
+        curves = self._curves.shapes, self._curves.lags, np.exp(self._curves.log_paces), self._curves.plain
+        shape, lag, pace, plain = map(self._study.slopes, curves)
+        return None if shape is None else Slopes(shape, lag, pace, plain)  # type: ignore[arg-type]
 
     @property
     def shape_p(self) -> float:
@@ -83,12 +108,12 @@ class Comparison:
     @property
     def counts(self) -> list[int]:
         """The units of each group."""
-        return self._units.design.sizes
+        return self._study.counts
 
     @property
     def members(self) -> list[tuple[str, str]]:
         """The group and the unit of each trial."""
-        return [(self.groups[self._units.design.groups[k]], self._units.names[k]) for k in self._units.of_trials]
+        return self._study.members
 
     @property
     def channels(self) -> list[str]:
@@ -97,39 +122,39 @@ class Comparison:
     @cached_property
     def shapes(self) -> Band:
         """`mean` and `std`, as (groups, n, channels)."""
-        return self._band(self._curves.shapes)
+        return self._study.band(self._curves.shapes)
 
     @cached_property
     def lags(self) -> Band:
         """`mean` and `std`, as (groups, n): by how many percent of its duration a group is behind the common shape."""
-        return self._band(self._curves.lags)
+        return self._study.band(self._curves.lags)
 
     @cached_property
     def paces(self) -> Band:
         """`mean` and `std`, as (groups, n): above 1 where a group runs faster than the common shape."""
-        return self._band(np.exp(self._curves.log_paces))
+        return self._study.band(np.exp(self._curves.log_paces))
 
     @cached_property
     def durations(self) -> Band:
         """`mean` and `std` of each group: in seconds if every trial has a clock, and else in samples."""
-        return self._band(np.exp(self._curves.log_durations))
+        return self._study.band(np.exp(self._curves.log_durations))
 
-    def _band(self, curves: Array) -> Band:
-        own = [np.ma.masked_invalid(curves[self._units.design.groups == k]) for k in range(len(self.groups))]
-        means, spreads = zip(*((part.mean(0), part.std(0, ddof=1)) for part in own))
-        return Band(*(np.array([np.ma.filled(one, np.nan) for one in both]) for both in (means, spreads)))
+    @cached_property
+    def plain(self) -> Band:
+        """As `shapes`, with no warping."""
+        return self._study.band(self._curves.plain)
 
     def _parts(self) -> list[tuple[str, str | None, Band, Array]]:
         """Each curve that was tested: its part, its channel, its band and its p."""
-        shapes = [
-            ("shape", name, Band(*(own[..., c] for own in self.shapes)), self._p.shapes[:, c])
-            for c, name in enumerate(self.channels)
-        ]
-        return [*shapes, ("lag", None, self.lags, self._p.lags), ("pace", None, self.paces, self._p.log_paces)]
+        shapes, plain = (
+            [(part, name, Band(*(own[..., c] for own in band)), p[:, c]) for c, name in enumerate(self.channels)]
+            for part, band, p in (("shape", self.shapes, self._p.shapes), ("plain", self.plain, self._p.plain))
+        )
+        return [*shapes, ("lag", None, self.lags, self._p.lags), ("pace", None, self.paces, self._p.log_paces), *plain]
 
     @cached_property
     def regions(self) -> list[Region]:
-        """Where p is under 0.05. Each has `part`, `channel`, `start`, `stop`, `p`, `highest` and `difference`."""
+        """Where p is under 0.05. See `Region`."""
         found, percent = [], self.separation.percent
         for part, channel, band, p in self._parts():
             gaps = (np.fmax.reduce(band.mean) - np.fmin.reduce(band.mean)) * (100 if part == "pace" else 1)
@@ -137,7 +162,8 @@ class Comparison:
                 k = start + int(gaps[start:stop].argmax())
                 first, last = percent[[start, stop - 1]].tolist()
                 highest = self.groups[np.nanargmax(band.mean[:, k])]
-                found.append(Region(part, channel, first, last, float(p[start:stop].min()), highest, float(gaps[k])))
+                least, ends = float(p[start:stop].min()), self.separation.positions[[start, stop - 1]].tolist()
+                found.append(Region(part, channel, first, last, least, highest, float(gaps[k]), *ends))
         return found
 
     def table(self) -> pd.DataFrame:
@@ -146,16 +172,19 @@ class Comparison:
         Returns
         -------
         DataFrame
-            ``part``, ``channel``, ``group``, ``percent``, the group's ``mean`` and ``std``, and the groups' ``p``.
+            ``part``, ``channel``, ``group``, ``percent``, the group's ``mean`` and ``std``, and the groups' ``p``;
+            and the place on the trials' own axis, if they have one.
         """
         import pandas as pd
 
-        percent = self.separation.percent
+        percent, axis = self.separation.percent, self.separation.axis
+        along = {axis: self.separation.positions} if axis and axis not in TABLE_COLUMNS else {}
         return pd.concat(
             (
                 pd.DataFrame(
                     {"part": part, "channel": channel or "", "group": group, "percent": percent}
                     | {"mean": band.mean[k], "std": band.std[k], "p": p}
+                    | along
                 )
                 for part, channel, band, p in self._parts()
                 for k, group in enumerate(self.groups)
@@ -171,14 +200,19 @@ class Comparison:
         dict
             What ``warpwise compare --json`` prints.
         """
-        trials = np.bincount(self._units.design.groups[self._units.of_trials]).tolist()
+        counts = Counter(group for group, _ in self.members)
+        trials = [counts[group] if self.slopes is None else len(self.members) for group in self.groups]
         each = zip(self.groups, trials, self.counts, self.durations.mean.tolist())
         return {
             "groups": [dict(zip(("name", "trials", "units", "duration"), own)) for own in each],
-            "paired": self._units.design.paired,
+            "paired": self._study.paired,
+            **self._study.facts(),
             "permutations": self.permutations,
             "shape_p": self.shape_p,
             "timing_p": self.timing_p,
+            "plain_p": self.plain_p,
+            "noise_matched": self.noise_matched,
+            "axis": self.separation.axis,
             "duration_p": self.duration_p,
             "regions": [region._asdict() for region in self.regions],
         }
@@ -191,27 +225,24 @@ class Comparison:
         str
             A few lines, as ``warpwise compare`` prints them.
         """
-        sizes = [
-            f"{own['name']} ({own['trials']} trials"
-            + f" of {own['units']} units" * (own["units"] < own["trials"])
-            + ")"
-            for own in self.summary()["groups"]
-        ]
-        paired = ", in pairs" * self._units.design.paired
-        lines = [f"Compared {', '.join(sizes[:-1])} and {sizes[-1]}{paired}, by {self.permutations:,} relabellings."]
+        lines = [self._study.headline()]
+        lines += ["Their noise differs, so the quieter were given as much for the tests."] * self.noise_matched
         lines += [_verdict("Shape", self.shape_p), *self._region_lines("shape"), _verdict("Timing", self.timing_p)]
         if self.duration_p < LEVEL:
             unit = "s" if all(trial.step for trial in self.separation.trials) else "samples"
             each = ", ".join(f"{group} {mean:.3g} {unit}" for group, mean in zip(self.groups, self.durations.mean))
             lines.append(f"   duration: {each} (p = {self.duration_p:.2g})")
-        return "\n".join(lines + self._region_lines("lag") + self._region_lines("pace"))
+        timing = self._region_lines("lag") + self._region_lines("pace")
+        return "\n".join(
+            lines + timing + [_verdict("With no warping, the curve", self.plain_p), *self._region_lines("plain")]
+        )
 
     def _region_lines(self, part: str) -> list[str]:
         own = [region for region in self.regions if region.part == part]
         longest = sorted(own, key=lambda region: region.start - region.stop)[:LISTED]
-        how, unit = {"shape": ("higher", ""), "lag": ("later", "% of the duration"), "pace": ("faster", "%")}[part]
+        how, unit = {"lag": ("later", "% of the duration"), "pace": ("faster", "%")}.get(part, ("higher", ""))
         lines = [
-            f"   {region.channel or part}, {_stretch(region)}: {region.highest} {how} by up to "
+            f"   {region.channel or part}, {_stretch(region, self.separation)}: {region.highest} {how} by up to "
             f"{region.difference:.3g}{unit} (p = {region.p:.2g})"
             for region in own
             if region in longest
@@ -219,7 +250,7 @@ class Comparison:
         return lines + [f"   and {len(own) - LISTED} shorter regions"] * (len(own) > LISTED)
 
     def plot(self, file: File | None = None) -> Figure:
-        """Draw each group's shape, lag and pace with bands, and mark where they differ.
+        """Draw each group's shape, lag, pace and plain curve with bands, and mark where they differ.
 
         Parameters
         ----------
@@ -239,9 +270,14 @@ class Comparison:
         return f"<Comparison of {', '.join(self.groups)}: shape p = {self.shape_p:.2g}, timing p = {self.timing_p:.2g}>"
 
 
-def _stretch(region: Region) -> str:
+def _stretch(region: Region, separation: Separation) -> str:
     first, last = round(region.start), round(region.stop)
-    return f"{first} to {last}%" if last > first else f"at {first}%"
+    share = f"{first} to {last}%" if last > first else f"at {first}%"
+    if not (axis := separation.axis):
+        return share
+    decimals = max(0, 2 - int(np.floor(np.log10(np.ptp(separation.positions)))))
+    ends = " to ".join(dict.fromkeys(f"{end:.{decimals}f}" for end in (region.axis_start, region.axis_stop)))
+    return f"{ends} s ({share})" if axis == "seconds" else f"{axis} {ends} ({share})"
 
 
 def _verdict(part: str, p: float) -> str:

@@ -122,6 +122,13 @@ class Clock:
     def last_place(self) -> int:
         return len(self.times) - 1 if self.even else round(max(self.places[0], self.places[-1]))
 
+    def of_even_steps(self) -> "Clock":
+        if step := self.step:
+            return SteadyClock(self.last_place + 1, step)
+        clock = Clock(np.linspace(self.earliest, self.times.max(), self.last_place + 1), None, name=self.name)
+        clock.counts = self.counts
+        return clock
+
     def taken_as_even(self) -> "Clock":
         """The same times, for rows that are used as they stand."""
         clock = Clock(self.times, self.unit, name=self.name, kind=self.kind).dated_as(self)

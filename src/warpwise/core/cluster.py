@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import pickle
+import threading
 import time
 from collections.abc import Callable
 from functools import partial
@@ -44,13 +45,10 @@ class Cluster:
         return self.client.submit(partial(_on_version, warpwise.__version__, work), *job, pure=False)
 
     def result(self, future: Future) -> object:
-        deserted_since = None
-        while True:
-            try:
-                return future.result(LOOK_EVERY)
-            except TimeoutError:
-                if future.done():  # It finished just now, or the time-out was the job's own.
-                    return future.result()
+        # Dask's own time-out fails if the job ends just as it runs out.
+        ended, deserted_since = threading.Event(), None
+        future.add_done_callback(lambda _: ended.set())
+        while not (future.done() or ended.wait(LOOK_EVERY)):
             if self.client.nthreads():
                 deserted_since = None
             elif deserted_since is None:
@@ -61,6 +59,7 @@ class Cluster:
                     f"The Dask cluster has had no worker for {PATIENCE:.0f} s. Start one, or wait for one with "
                     "client.wait_for_workers(1), and try again."
                 )
+        return future.result()
 
 
 def _on_version(version: str, work: Callable[..., object], *job: object) -> object:

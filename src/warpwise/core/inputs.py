@@ -9,7 +9,7 @@ from warpwise.core.errors import WarpwiseError
 from warpwise.core.events import Events
 from warpwise.core.names import bare_name, unit_in, with_unit
 from warpwise.core.recording import Recording, clock_of_index, names_of
-from warpwise.core.series import Gapped, checked, is_plain, is_wide
+from warpwise.core.series import Marked, checked, is_plain, is_wide
 from warpwise.core.types import Array, CollectionLike, SeriesLike
 
 Names = Sequence[str] | None
@@ -27,8 +27,11 @@ def as_recording(
         raise WarpwiseError(f"{series.title or name} is a list of events, which only sync takes.")
     if isinstance(series, Recording):
         recording = series
-    elif isinstance(series, Gapped) and series.missing is not None and (gaps or np.isnan(series).any()):
-        recording = Recording.of_checked(np.where(series.missing, np.nan, checked(series, name, gaps=True)))
+    elif isinstance(series, Marked) and (series.clock or series.missing is not None):
+        values = checked(series, name, gaps=True)
+        if series.missing is not None and (gaps or np.isnan(values).any()):
+            values[series.missing] = np.nan
+        recording = Recording.of_checked(values, series.clock)
         recording.names = series.names or recording.names
     else:
         recording = Recording.of_checked(checked(series, name, gaps=gaps), clock_of_index(series), names_of(series))
@@ -47,7 +50,7 @@ def _can_space(clock: Clock, recording: Recording, gaps: bool) -> bool:
 def as_series(series: SeriesLike, name: str, like: Names = None) -> Array:
     """The values alone, for a job that answers with numbers."""
     # A Recording would take longer to make than a short distance does.
-    if isinstance(series, np.ndarray) and not isinstance(series, Gapped):
+    if isinstance(series, np.ndarray) and not isinstance(series, Marked):
         return checked(series, name)
     return np.asarray(as_recording(series, name, like).values)
 
@@ -114,6 +117,8 @@ def members(collection: CollectionLike, name: str) -> tuple[list[str], list[Seri
         raise WarpwiseError(f"{name} is empty. It needs at least one series.")
     if np.isscalar(items[0]):
         raise WarpwiseError(f"{name} holds numbers, so it is one series. Put it in a list: [series].")
+    if not isinstance(collection, np.ndarray):
+        require_upright_list(items, name)
     if isinstance(collection, Mapping):
         return [str(key) for key in collection], items
     return [
@@ -127,6 +132,19 @@ def require_time_down_rows(collection: Array, name: str) -> None:
             f"{name} has shape {collection.shape}: as (series, time, channels), that is more channels than samples. If "
             "it is (series, channels, time), as in aeon and sktime, pass array.transpose(0, 2, 1). If the shape is "
             "right, insist with `wide`."
+        )
+
+
+def require_upright_list(items: Sequence[object], name: str) -> None:
+    """Arrays of one shape are held to what one array of them is. Those of several lengths show which way time runs."""
+    first = items[0]
+    if len(items) < 2 or not isinstance(first, np.ndarray) or first.ndim != 2 or first.shape[1] <= len(first):
+        return
+    if all(isinstance(own, np.ndarray) and own.shape == first.shape and not is_wide(own) for own in items):
+        raise WarpwiseError(
+            f"{name} has {len(items):,} arrays of shape {first.shape}: as (time, channels), that is more channels than "
+            "samples. If they are (channels, time), as in aeon and sktime, transpose each. If the shape is right, "
+            "insist with `wide`."
         )
 
 

@@ -15,7 +15,7 @@ from warpwise.core.errors import WarpwiseError
 from warpwise.core.long_gaps import SKIPPED, Gap, long_gaps
 from warpwise.core.memory import require_memory, within_memory
 from warpwise.core.names import bare_name, matching_order, unit_in, with_unit
-from warpwise.core.series import TRANSPOSED, Gapped, checked, marked_wide
+from warpwise.core.series import TRANSPOSED, Marked, checked, marked_wide
 from warpwise.core.types import Array, Json
 from warpwise.core.units import SAME, conversion
 
@@ -248,11 +248,13 @@ class Recording:
             )
 
     def marked_values(self) -> Array:
-        """`values`, as an array from which `as_recording` can still tell what was filled in."""
-        if self.rows is self.given and not self.resampled:
+        """`values`, as an array from which `as_recording` can still tell its clock and what was filled in."""
+        whole = self.rows is self.given and not self.resampled
+        if whole and not self.clock:
             return self.values
-        values = self.values.view(Gapped)
-        values.missing, values.names = self.missing, self.names
+        values = self.values.view(Marked)
+        values.missing, values.names = None if whole else self.missing, self.names
+        values.clock = self.clock and self.clock.of_even_steps()
         return values
 
     def summary(self) -> Json:

@@ -2,7 +2,7 @@
 
 import numbers
 from collections.abc import Collection
-from typing import TypeGuard
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -18,12 +18,17 @@ _WIDE = "warpwise_wide"
 class _Wide(np.ndarray):
     """Marks a series whose many channels are meant."""
 
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        """A mean or a sum is a plain number."""
+        return array[()] if return_scalar or not array.ndim else super().__array_wrap__(array, context, False)
 
-class Gapped(_Wide):
-    """A recording's values that remember where they were filled in. An array that is made from them does not."""
+
+class Marked(_Wide):
+    """A recording's values that remember their clock, and where they were filled in. What is made of them does not."""
 
     missing: Array | None = None
     names: list[str] | None = None
+    clock: Any = None  # of their even steps
 
 
 _PLAIN = (np.ndarray, np.memmap, _Wide)

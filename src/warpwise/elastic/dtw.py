@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from warpwise.alignment.paths import path_through
 from warpwise.alignment.result import Alignment
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.inputs import as_arrays, as_pair
+from warpwise.core.rates import at_one_rate
 from warpwise.core.series import as_band, require_same_channels
 from warpwise.core.types import Array, Json, SeriesLike
 from warpwise.elastic.open_ends import shared_path
@@ -24,6 +26,11 @@ class DtwAlignment(Alignment):
     band: int | None
     opened: bool
     charges: Charges
+    compared: tuple[Array, Array, Array] | None = field(default=None, kw_only=True)  # at one rate, with their path
+
+    @property
+    def _as_compared(self) -> tuple[Array, Array, Array]:
+        return self.compared or super()._as_compared
 
     @property
     def open_ends(self) -> bool:
@@ -70,7 +77,8 @@ def dtw(
     Parameters
     ----------
     x, y : array_like, DataFrame or Recording
-        (time,) or (time, channels), with the same channels.
+        (time,) or (time, channels), with the same channels. If both state a rate, the faster is compared at the
+        slower one's, and the path counts its own rows all the same.
     band : int, optional
         On equal lengths, allow ``|i - j| <= band``. On unequal lengths, allow that many samples of the shorter series
         either side of the stretched diagonal, which leaves a path unless the slope is limited.
@@ -109,9 +117,13 @@ def dtw(
     band, charges = as_band(band), Charges.of(cost, penalty, steps)
     if open_ends and band is not None:
         raise WarpwiseError("A `band` follows the diagonal, so it cannot go with `open_ends`. Drop one.")
-    x, y = charges.prepared([first.values, second.values])
-    path = _open_path(x, y, charges) if open_ends else _closed_path(x, y, band, charges)
-    return DtwAlignment(first, second, path, band, bool(open_ends), charges).between_rows()
+    a, b = at_one_rate((x, y), (first.values, second.values))
+    x, y = charges.prepared([a, b])
+    route = path = _open_path(x, y, charges) if open_ends else _closed_path(x, y, band, charges)
+    if (len(x), len(y)) != (first.length, second.length):
+        route = path_through(*(path * (np.array([first.length, second.length]) - 1) / [len(x) - 1, len(y) - 1]).T)
+    found = DtwAlignment(first, second, route, band, bool(open_ends), charges, compared=(a, b, path))
+    return found.between_rows()
 
 
 def _closed_path(x: Array, y: Array, band: int | None, charges: Charges) -> Array:
@@ -172,7 +184,7 @@ def dtw_distance(
     >>> dtw_distance([0, 0, 4], [3, 4, 4], cost="cityblock", penalty=0.25)
     6.5
     """
-    x, y = as_arrays(x, y)
+    x, y = at_one_rate((x, y), as_arrays(x, y))
     require_same_channels(x, y, "DTW")
     band, charges = as_band(band), Charges.of(cost, penalty, steps)
     x, y = charges.prepared([x, y])

@@ -8,6 +8,7 @@ from scipy.sparse import issparse
 from warpwise.collection.block import as_block
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.inputs import channel_names, members
+from warpwise.core.rates import step_of, usual_step
 from warpwise.core.series import marked_wide
 from warpwise.core.types import Array, CollectionLike
 
@@ -52,12 +53,13 @@ class OnSeries(BaseEstimator):
         """The series of X, whose column names are remembered if they are tables."""
         items = members(self._collection(X), "X")[1]
         self._like = channel_names(items)
+        self._step = usual_step(map(step_of, items))
         series = self._series(items)
         self.n_features_in_ = max(map(len, series))
         return series
 
     def _series(self, X: CollectionLike) -> list[Array]:
-        return [marked_wide(own) for own in as_block(self._collection(X), "X", self._like).copied()]
+        return [marked_wide(own) for own in as_block(self._collection(X), "X", self._like, self._step).copied()]
 
     def _collection(self, X: Any) -> CollectionLike:
         """As elsewhere in scikit-learn, a table's rows are its samples: here, series of one channel."""

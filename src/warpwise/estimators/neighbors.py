@@ -129,6 +129,8 @@ class NeighborsClassifier(ClassifierMixin, OnSeries):
     def _nearest(self, X: CollectionLike | None, count: int | None) -> Neighbours:
         check_is_fitted(self)
         count = as_count(self.n_neighbors if count is None else count, "n_neighbors", 1)
+        if count > (others := len(self.series_) - (X is None)):
+            raise WarpwiseError(f"n_neighbors is {count}, but there are only {others} series to be neighbours.")
         collections: dict[str, CollectionLike] = {} if X is None else {"X": self._series(X)}
         measure = self._measure(self.band_ if self.band == "auto" else self.band)
         task = as_task(collections | {"the training set": self.series_}, measure, self.standardise)

@@ -37,6 +37,16 @@ def frames_of(recording: Recording, sounds: list[Recording], runner: Runner) -> 
 
     The recording is one of those, or a score. The first frame is centred on its first sample, and the last on the last.
     """
+    levels, missing = levels_of(recording, sounds, runner)
+    narrow = semitones(sounds)[0]
+    chroma = at_one_loudness(levels[:, narrow] @ np.eye(OCTAVE)[np.arange(narrow.stop) % OCTAVE])
+    levels = np.hstack([levels, *[chroma] * _copies(sounds)])
+    features = np.c_[levels, np.maximum(np.diff(levels, axis=0, prepend=levels[:1]), 0)]
+    return features, np.isnan(features) | missing.any(1, keepdims=True)
+
+
+def levels_of(recording: Recording, sounds: list[Recording], runner: Runner) -> tuple[Array, Array]:
+    """The log spectra alone, in the bands that `band_names` gives."""
     assert recording.step
     hop = BRIEF_HOP if _brief(sounds) else HOP
     count = round(recording.length * recording.step / hop) + 1
@@ -46,11 +56,12 @@ def frames_of(recording: Recording, sounds: list[Recording], runner: Runner) -> 
     else:
         sizes = _heard(recording, middles, round(WINDOW_HOPS * hop / recording.step), _highest(sounds), runner)
     levels = np.log1p(sizes / (QUIET * np.nanpercentile(sizes[:: len(sizes) // JUDGED * 100 + 1], 95) + NOT_ZERO))
-    narrow = semitones(sounds)[0]
-    chroma = at_one_loudness(levels[:, narrow] @ np.eye(OCTAVE)[np.arange(narrow.stop) % OCTAVE])
-    levels = np.hstack([levels, *[chroma] * _copies(sounds)])
-    features = np.c_[levels, np.maximum(np.diff(levels, axis=0, prepend=levels[:1]), 0)]
-    return features, np.isnan(features) | recording.missing[middles].any(1, keepdims=True)
+    return levels, np.isnan(levels) | recording.missing[middles].any(1, keepdims=True)
+
+
+def band_names(sounds: list[Recording]) -> list[str]:
+    kinds = ("narrow", NARROW), ("broad", BROAD)
+    return [f"{kind} {hertz:.0f} Hz" for kind, count in kinds for hertz in _centres(_highest(sounds), count)]
 
 
 def semitones(sounds: list[Recording]) -> list[slice]:

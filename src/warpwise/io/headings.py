@@ -24,10 +24,8 @@ _MEASURES = (  # the usual units of anything but time
     r"counts?|%|percent|celsius|fahrenheit|kelvin"
 )
 _LAYERS = r"depth|dept|ztop|zbot|md|tvd|mbsf|mcd|tiefe|profondeur|profundidad|age|years?|yrs?|ka|kyr|bp"
-_AXES = (
-    rf"{_LAYERS}|distance|dist|distanz|chainage|station|odometer|days?|doy|weeks?|months?|m?jd|wavelength|wavenumber|"
-    r"frequency|freq|mz|retention|rt"
-)
+_SPECTRA = r"wavelength|wavenumber|frequency|freq|mz|retention|rt"
+_AXES = rf"{_LAYERS}|{_SPECTRA}|distance|dist|distanz|chainage|station|odometer|days?|doy|weeks?|months?|m?jd"
 _PACKETS = r"packet|package|pkt|seq|sequence|counter|ctr"
 _SAMPLES = r"frames?|subframe|samples?|packet|pkt"
 _ROWS = rf"{_SAMPLES}|{_PACKETS}|index|idx|rows?|unnamed|ticks?|nr|no|n|i"
@@ -55,6 +53,7 @@ class Heading(NamedTuple):
     seconds: float | None  # in its unit
     axis: bool  # depth, distance, age and the like
     spectral: bool  # as "ppm" or "mass": an axis only as the first column
+    spectrum: bool  # as "wavelength": each value belongs to its place on it, wherever a scan starts
     layers: bool  # depth or age, of which a sample's number tells nothing
     counts: bool  # rows, frames or packets, unless it is a population's N
     samples: bool  # surely so
@@ -102,6 +101,7 @@ def heading_of(name: str, unit: str = "") -> Heading:
         seconds=seconds,
         axis=axis and not time,
         spectral=_is(_SPECTRAL, folded(bare_name(name))) and _is(_SPECTRAL_UNITS, folded(unit)),
+        spectrum=not time and (_has(_SPECTRA, words) or words == ["m", "z"] or _is(_SPECTRAL, bare_name(name))),
         layers=_has(_LAYERS, words),
         counts=counts,
         samples=counts and _has(_SAMPLES, words),

@@ -43,7 +43,10 @@ def draw_separation(figure: Figure, found: Separation, channels: Sequence[str]) 
     axes = figure.subplot_mosaic([[f"raw{c}", f"aligned{c}", "timings"] for c in range(count)])
     odd = {*found.odd_in_shape, *found.odd_in_timing}
     drawn = sorted({*range(0, len(found.series), -(-len(found.series) // SERIES)), *odd}, key=lambda k: k in odd)
-    samples, faint = np.arange(len(found.shape)), {"lw": 0.7, "alpha": float(np.clip(8 / len(drawn), 0.2, 0.7))}
+    samples, faint = (
+        found.positions if found.axis else np.arange(len(found.shape)),
+        {"lw": 0.7, "alpha": float(np.clip(8 / len(drawn), 0.2, 0.7))},
+    )
 
     def style(k: int, singled_out: Container[int]) -> dict[str, Any]:
         return {"color": RED, "lw": 0.9, "alpha": 0.8} if k in singled_out else {"color": BLUE, **faint}
@@ -51,21 +54,24 @@ def draw_separation(figure: Figure, found: Separation, channels: Sequence[str]) 
     for c in range(count):
         raw, aligned = axes[f"raw{c}"], axes[f"aligned{c}"]
         for k in drawn:
-            raw.plot(found.series[k][:, c], **style(k, odd))
-            aligned.plot(found.aligned[k, :, c], **style(k, found.odd_in_shape))
+            first, last = (found.axis and found.trials[k].ends) or (0, len(found.series[k]) - 1)
+            raw.plot(np.linspace(first, last, len(found.series[k])), found.series[k][:, c], **style(k, odd))
+            aligned.plot(samples, found.aligned[k, :, c], **style(k, found.odd_in_shape))
         middle, spread = found.shape[:, c], found.shape_std[:, c]
         aligned.fill_between(samples, middle - spread, middle + spread, color=ORANGE, alpha=0.35, lw=0, zorder=3)
-        aligned.plot(middle, color=INK, lw=1.8, zorder=4)
+        aligned.plot(samples, middle, color=INK, lw=1.8, zorder=4)
         aligned.sharey(raw)
         raw.set_ylabel(literal(str(channels[c]), 24) if channels else f"channel {c}")
     more = f", first {count} channels" if found.shape.shape[1] > count else ""
     title(axes["raw0"], f"{len(found.series)} recordings{more}" + (" (odd ones in red)" if odd else ""))
     title(axes["aligned0"], "Aligned, with the neutral shape and its spread")
-    raw.set_xlabel("sample")
-    aligned.set_xlabel("sample of the shape")
+    axis = literal(found.axis or "sample", 30)
+    raw.set_xlabel(axis)
+    aligned.set_xlabel(f"{axis} of the shape")
 
+    step = np.ptp(samples) / np.ptp(found.clock) if found.axis else 1
     for k in drawn:
-        axes["timings"].plot(found.even_timings[k] - found.clock, **style(k, found.odd_in_timing))
+        axes["timings"].plot(samples, step * (found.even_timings[k] - found.clock), **style(k, found.odd_in_timing))
     axes["timings"].axhline(0, color=GREY, lw=1, ls="--")
-    axes["timings"].set(xlabel="sample of the shape", ylabel="samples behind the shape")
+    axes["timings"].set(xlabel=f"{axis} of the shape", ylabel=f"{axis if found.axis else 'samples'} behind the shape")
     title(axes["timings"], "Timings: rising is slow, falling is fast")

@@ -1,6 +1,7 @@
 """`separate` itself: check the request, and answer by one of the methods."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from warpwise.separation.centroid import Request
 from warpwise.separation.gaps import first_filled, require_mostly_seen, require_seen_by_some, seen_of
 from warpwise.separation.methods import METHODS
 from warpwise.separation.result import Separation
-from warpwise.separation.sampling import Trial, at_one_rate
+from warpwise.separation.sampling import Sampling, Trial
 
 SHORT = 10  # A series this many times shorter than the median is refused.
 
@@ -40,10 +41,12 @@ def separate(
     ----------
     collection : list, dict or array of series
         Arrays, DataFrames or Recordings, with the same channels. One whose clock runs at another rate than the others'
-        is interpolated to theirs. What is missing or NaN weighs nothing.
+        is interpolated to theirs, and spectra are cut to the range that all share. Recordings of sound are taken as
+        spectral frames. What is missing or NaN weighs nothing.
     method : {"size", "sts"}
-        By default each trial has a smooth timing, and a size and a level of its own that change slowly. "sts" is the
-        paper's method, which compares the values as they stand, and so bends a taller trial in time.
+        By default each trial has a smooth timing, and a size and a level of its own that change slowly, and each
+        channel counts by what it tells about timing, in any unit. "sts" is the paper's method, which compares the
+        values as they stand, and so bends a taller trial in time.
     length : int, optional
         Give the results at so many samples. 101 gives them at 0 to 100% of the cycle.
     reference : int, str or series, optional
@@ -55,7 +58,8 @@ def separate(
     band : int, optional
         Keep each timing within this many samples of the uniform stretch.
     standardise : bool
-        Weigh channels in different units alike. Results are in your units all the same.
+        Give channels in different units equal weight in the distances, in "sts" and under a given `nu`. Results are
+        in your units all the same.
     workers : int, optional
         The number of threads. By default, one for each core.
     executor : concurrent.futures.Executor or distributed.Client, optional
@@ -82,37 +86,63 @@ def separate(
     >>> found.shape.shape, found.converged
     ((42, 1), True)
     """
-    names, items = members(collection, "collection")
-    like = channel_names(items)
-    trials = at_one_rate(
-        names, [as_recording(item, name, like, spaced=True, gaps=True) for name, item in zip(names, items)]
-    )
-    require_same_width(names, [trial.values for trial in trials])
-    gaps = {k: missing for k, trial in enumerate(trials) if (missing := trial.missing) is not None}
-    for k, missing in gaps.items():
-        require_mostly_seen(missing, names[k], trials[k].recording.names)
-    series = [first_filled(trial.values) for trial in trials]
+    method, flags = as_choice(method, "method", tuple(METHODS)), as_flags(standardise, keep_area)
+    length = None if length is None else as_count(length, "`length`", 2)
+    options = Options(method, as_nu(nu), as_band(band), *flags, workers, executor)
+    sampling, trials = sampled(collection, method)
+    own = _member(reference, collection, [trial.name for trial in trials])
+    found = separation_of(sampling, trials, options)
+    return found.on_clock(found.as_trial(reference) if own is None and reference is not None else own, length)
+
+
+class Options(NamedTuple):
+    method: str
+    nu: float | None
+    band: int | None
+    standardise: bool
+    keep_area: bool
+    workers: int | None
+    executor: ExecutorLike | None = None
+
+
+def as_flags(standardise: object, keep_area: object) -> tuple[bool, bool]:
     for name, flag in (("standardise", standardise), ("keep_area", keep_area)):
         if flag not in (False, True):
             raise WarpwiseError(f"{name} must be True or False, not {flag!r}.")
-    _require_lengths(trials)
-    method, own = as_choice(method, "method", tuple(METHODS)), _member(reference, collection, names)
-    length = None if length is None else as_count(length, "`length`", 2)
-    band, chosen = as_band(band), as_nu(nu)
-    scales = channel_scales(series) if standardise else np.ones(series[0].shape[1])
+    return bool(standardise), bool(keep_area)
 
-    with serial_blas(), Runner(workers, executor) as runner, progress("Separating", 1) as advance:
-        solved = METHODS[method](Request([s / scales for s in series], gaps, chosen, band, runner, advance))
+
+def sampled(collection: CollectionLike, method: str) -> tuple[Sampling, list[Trial]]:
+    """Checked, and on one axis."""
+    names, items = members(collection, "collection")
+    like = channel_names(items)
+    recordings = [as_recording(item, name, like, spaced=True, gaps=True) for name, item in zip(names, items)]
+    sampling = Sampling.of(names, recordings, as_frames=method != "sts")._replace(like=tuple(like or ()))
+    trials = [sampling.trial(*own) for own in zip(names, recordings)]
+    require_same_width(names, [trial.values for trial in trials])
+    for trial in trials:
+        if trial.missing is not None:
+            require_mostly_seen(trial.missing, trial.name, sampling.channels or trial.recording.names)
+    _require_lengths(trials)
+    return sampling, trials
+
+
+def separation_of(sampling: Sampling, trials: list[Trial], options: Options) -> Separation:
+    series = [first_filled(trial.values) for trial in trials]
+    gaps = {k: trial.missing for k, trial in enumerate(trials) if trial.missing is not None}
+    scales = channel_scales(series) if options.standardise else np.ones(series[0].shape[1])
+    with serial_blas(), Runner(options.workers, options.executor) as runner, progress("Separating", 1) as advance:
+        request = Request([own / scales for own in series], gaps, options.nu, options.band, runner, advance)
+        solved = METHODS[options.method](request)
     if gaps:
         seen = seen_of(gaps, [own.times for own in solved.trials], len(scales))
-        require_seen_by_some(seen, trials[0].recording.names)
-    found = Separation(trials, solved, method, band, scales, tuple(like or ()), keep_area=keep_area)
-    return found.on_clock(found.as_trial(reference) if own is None and reference is not None else own, length)
+        require_seen_by_some(seen, sampling.channels or trials[0].recording.names)
+    return Separation(trials, solved, options.method, options.band, scales, sampling, options.keep_area)
 
 
 def _require_lengths(trials: list[Trial]) -> None:
     typical = np.median([len(trial.values) for trial in trials])
-    for name, _, values, _ in trials:
+    for name, _, values, *_ in trials:
         if len(values) < 2:
             raise WarpwiseError(f"{name} has one sample, and it takes two to have a timing. Leave it out.")
         if len(values) < typical / SHORT:

@@ -19,7 +19,7 @@ from warpwise.core.timemap import TimeMap
 from warpwise.core.types import Array, File, SeriesLike
 from warpwise.separation.gaps import first_filled, require_mostly_seen, seen_along
 from warpwise.separation.methods import Solved, Timed
-from warpwise.separation.sampling import Trial, at_step, usual_steps
+from warpwise.separation.sampling import Sampling, Trial
 from warpwise.separation.smoothing import smoothed_at
 
 if TYPE_CHECKING:
@@ -68,10 +68,29 @@ class Separation:
     method: str
     band: int | None
     scales: Array
-    columns: tuple[str, ...] = ()
+    sampling: Sampling
     keep_area: bool = False
     _places: Array | None = None  # in the solved shape, of the results' samples
     _clock: Array | None = None  # at each of those, the reference's sample
+    _ends: tuple[float, float] | None = None  # of the reference, on the axis
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The channels' names, if they have any."""
+        return tuple(self.sampling.channels)
+
+    @property
+    def axis(self) -> str | None:
+        """What `positions` are: "seconds", or the clock that all series have, such as "wavelength [nm]"."""
+        return self.sampling.axis if all(trial.ends for trial in self.trials) else None
+
+    @cached_property
+    def positions(self) -> Array:
+        """(n,): where each sample of the shape lies on the mean `axis`, or on the reference's. With none, `clock`."""
+        if not self.axis:
+            return self.clock
+        first, last = self._ends or np.mean([trial.ends for trial in self.trials], axis=0)  # type: ignore[arg-type]
+        return np.linspace(first, last, len(self.clock))
 
     @cached_property
     def shape(self) -> Array:
@@ -125,7 +144,7 @@ class Separation:
         trial = self.trials[reference] if isinstance(reference, int) else reference
         timed = self._solved.trials[reference] if isinstance(reference, int) else self._timed(trial)
         clock = np.linspace(0, len(trial.values) - 1, length or len(trial.values))
-        return replace(self, _places=np.interp(clock, timed.times, samples), _clock=clock)
+        return replace(self, _places=np.interp(clock, timed.times, samples), _clock=clock, _ends=trial.ends)
 
     def _placed(self, curve: Array) -> Array:
         return curve if self._places is None else sample_at(curve, self._places)
@@ -153,7 +172,9 @@ class Separation:
 
     @property
     def notes(self) -> list[str]:
-        """Which series were brought to the others' rate."""
+        """Which series were brought to the others' rate or range."""
+        if self.sampling.sounds:
+            return ["the sounds were taken as spectral frames, and their timings count their own samples"]
         return [f"{trial.name}: {trial.note}" for trial in self.trials if trial.note]
 
     @cached_property
@@ -252,14 +273,14 @@ class Separation:
         return found._replace(timing=trial.rows_of(found.timing), timing_std=trial.rows_in_a_sample * found.timing_std)
 
     def as_trial(self, series: SeriesLike) -> Trial:
-        recording = as_recording(series, "series", self.columns, spaced=True, gaps=True)
-        trial = at_step("series", recording, usual_steps([trial.recording for trial in self.trials]))
+        recording = as_recording(series, "series", self.sampling.like, spaced=True, gaps=True)
+        trial = self.sampling.trial("series", recording)
         if (width := trial.values.shape[1]) != len(self.scales):
             raise WarpwiseError(f"The series has {width} channels, and the shape has {len(self.scales)}.")
         if len(trial.values) < 2:
             raise WarpwiseError("The series has one sample, and it takes two to have a timing.")
         if (missing := trial.missing) is not None:
-            require_mostly_seen(missing, recording.title or "The series", recording.names)
+            require_mostly_seen(missing, recording.title or "The series", list(self.columns) or recording.names)
         return trial
 
     def _timed(self, trial: Trial) -> Timed:

@@ -15,6 +15,7 @@ from warpwise.io.source import TableSource
 from warpwise.separation.cycles import Cycles, cycles
 from warpwise.separation.modes import FEWEST
 from warpwise.separation.result import Separation
+from warpwise.separation.sampling import Trial
 
 
 class Cut(NamedTuple):
@@ -74,8 +75,9 @@ def tables(found: Separation, file_rows: dict[str, Array], channels: Sequence[st
     each: Table = {"trial": names.repeat(length), "sample": np.tile(samples, count)}
     rows = [sample_at(file_rows[name], own) if file_rows else own for name, own in zip(names, found.timings)]
 
-    shape = {"sample": samples, **({"seconds": found.clock * steps.mean()} if timed else {})}
-    aligned = dict(each)
+    along = {found.axis: found.positions} if found.axis and found.axis not in (*each, "percent", "row", "pace") else {}
+    shape: Table = {"sample": samples, **along}
+    aligned = each | {axis: np.tile(positions, count) for axis, positions in along.items() if not timed}
     for c, name in enumerate(channels):
         while any(key in (*each, *shape, "percent") for key in (name, f"{name}_std")):
             name += "_"
@@ -85,10 +87,15 @@ def tables(found: Separation, file_rows: dict[str, Array], channels: Sequence[st
         "row": np.concatenate(rows),
         "row_std": found.timings_std.ravel(),
         "pace": found.paces.ravel(),
-        **({"seconds": (found.even_timings * steps[:, None]).ravel()} if timed else {}),
+        **{axis: np.concatenate([*map(_on_axis, trials, found.even_timings)]) for axis in along},
     }
     percent = {"percent": np.tile(found.percent, count)}
     return [shape | {"percent": found.percent}, aligned | percent, timings | percent, trial_table(found)]
+
+
+def _on_axis(trial: Trial, samples: Array) -> Array:
+    assert trial.ends
+    return np.interp(samples, [0, len(trial.values) - 1], trial.ends)
 
 
 def trial_table(found: Separation) -> Table:

@@ -1,4 +1,4 @@
-"""Which trials count as one, and which go together in pairs."""
+"""Groups of trials: which trials count as one, and which go together in pairs."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
@@ -6,12 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from warpwise.comparison.permutations import Design
+from warpwise.comparison.permutations import Design, corrected_p
+from warpwise.comparison.study import LEVEL, Band, Study, some
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.types import Array
-
-LEVEL = 0.05
-NAMED = 6  # units, in a message
 
 
 class Units(NamedTuple):
@@ -19,13 +17,35 @@ class Units(NamedTuple):
     design: Design
     names: list[str]
 
-    def means(self, curves: Array) -> Array:
-        """Each unit's, over those of its trials that saw a point."""
-        members = np.equal.outer(np.arange(len(self.names)), self.of_trials).astype(float)
-        flat = curves.reshape(len(curves), -1)
-        counts = members @ np.isfinite(flat)
-        means = members @ np.nan_to_num(flat) / np.where(counts > 0, counts, np.nan)
-        return means.reshape(-1, *curves.shape[1:])
+
+class Groups(Study):
+    def __init__(self, groups: list[str], units: Units, permutations: int, seed: int) -> None:
+        self.groups, self.design, self.rows = groups, units.design, units.of_trials
+        self.counts, self.paired = self.design.sizes, self.design.paired
+        self.members = [(groups[self.design.groups[k]], units.names[k]) for k in self.rows]
+        self._relabelled = self.design.relabellings(permutations, seed)
+        self.relabellings = len(self._relabelled)
+
+    def p(self, curves: Array, size: Array | float) -> Array:
+        return corrected_p(curves, self.design, self._relabelled, size)
+
+    def band(self, curves: Array) -> Band:
+        own = [np.ma.masked_invalid(curves[self.design.groups == k]) for k in range(len(self.groups))]
+        means, spreads = zip(*((part.mean(0), part.std(0, ddof=1)) for part in own))
+        return Band(*(np.array([np.ma.filled(one, np.nan) for one in both]) for both in (means, spreads)))
+
+    def expected(self, values: Array) -> Array:
+        groups = self.design.groups[self.rows]
+        return np.array([values[groups == k].mean(0) for k in range(len(self.groups))])[groups]
+
+    def headline(self) -> str:
+        trials = Counter(group for group, _ in self.members)
+        sizes = [
+            f"{group} ({trials[group]} trials" + f" of {count} units" * (count < trials[group]) + ")"
+            for group, count in zip(self.groups, self.counts)
+        ]
+        paired = ", in pairs" * self.paired
+        return f"Compared {', '.join(sizes[:-1])} and {sizes[-1]}{paired}, by {self.relabellings:,} relabellings."
 
 
 def units_of(trials: dict[str, list[str]], units: Mapping[Hashable, Iterable[Hashable]] | None, paired: bool) -> Units:
@@ -40,7 +60,7 @@ def units_of(trials: dict[str, list[str]], units: Mapping[Hashable, Iterable[Has
     numbers = {unit: k for k, unit in enumerate(order)}
     design = Design(np.array([list(own).index(group) for group, _ in order]), paired)
     if min(design.sizes) < 2 or design.least_p >= LEVEL:
-        counts = ", ".join(f"{group} has {len(names)} ({_some(names)})" for group, names in distinct.items())
+        counts = ", ".join(f"{group} has {len(names)} ({some(names)})" for group, names in distinct.items())
         least = "six pairs" if paired else "four in each of two groups"
         what = "trials" if distinct == own else "units"
         raise WarpwiseError(
@@ -66,8 +86,4 @@ def _require_pairs(distinct: dict[str, list[str]], what: str) -> None:
     counts = Counter(name for names in distinct.values() for name in names)
     for group, names in distinct.items():
         if lacking := [name for name in counts if name not in names]:
-            raise WarpwiseError(f"Paired groups need the same {what}s, but {group} lacks {_some(lacking)}.")
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:NAMED]) + (f" and {len(names) - NAMED} more" if len(names) > NAMED else "")
+            raise WarpwiseError(f"Paired groups need the same {what}s, but {group} lacks {some(lacking)}.")
