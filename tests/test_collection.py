@@ -159,7 +159,7 @@ def test_search_is_exact_under_other_costs_and_steps(rng, cost):
     for run in range(10):
         lengths, channels = [(8, 25), (17, 18)][run % 2], [2, 1 + (cost == "cosine"), 7][run % 3]
         queries, database = walks(rng, 2, lengths, channels), walks(rng, 45, lengths, channels)
-        options = {"band": [None, 2][run // 5], "penalty": 0.4 * (run % 3), "steps": STEPS[run % 5]}
+        options = {"band": [None, 2][run // 5], "penalty": 0.4 * (run % 3), "steps": STEPS[run % len(STEPS)]}
         slow = np.array([[naive.least_by_moves(naive.costs(q, s, cost), **options) for s in database] for q in queries])
         slow = np.sqrt(slow) if cost == "sqeuclidean" else slow
         assert ww.pairwise(queries, database, cost=cost, **options) == pytest.approx(slow)

@@ -54,7 +54,7 @@ def test_costs_and_steps_equal_the_table_of_moves(rng, strips, cost):
     for run in range(60):
         n, channels = rng.integers(1, 25), rng.integers(1 + (cost == "cosine"), 11)
         x, y = rng.normal(size=(n, channels)), rng.normal(size=(rng.integers(n // 3 + 1, 2 * n + 2), channels))
-        options = {"band": [None, 1, 4][run % 3], "penalty": 0.7 * (run % 2), "steps": STEPS[run % 5]}
+        options = {"band": [None, 1, 4][run % 3], "penalty": 0.7 * (run % 2), "steps": STEPS[run % len(STEPS)]}
         matrix = naive.costs(x, y, cost)
         least = naive.least_by_moves(matrix, **options)
         calls = (

@@ -9,11 +9,13 @@ import warpwise as ww
 from warpwise.cli.report import (
     Clock,
     Columns,
+    Cost,
     Json,
     Labels,
     Plot,
     Rate,
     Standardise,
+    StepsName,
     Wide,
     Workers,
     listed,
@@ -34,6 +36,11 @@ def find(
         int | None,
         typer.Option(min=0, help="Match windows of the pattern's length, warped by at most so many samples."),
     ] = None,
+    cost: Cost = None,
+    steps: Annotated[
+        StepsName | None,
+        typer.Option(case_sensitive=False, help="By default typeIb: half to twice the pace. symmetric1: any."),
+    ] = None,
     standardise: Standardise = False,
     standardise_each: Annotated[
         bool, typer.Option("--standardise-each", help="Match windows of the pattern's length, at any level and size.")
@@ -53,7 +60,15 @@ def find(
     check_outputs([(out, TABLES), (plot, PICTURES)], [split_source(file)[0] for file in (pattern, recording)])
     asked = Asked(listed(columns), listed(labels), wide, clock, rate)
     pair = read_pair((pattern, recording), (asked, asked))
-    found = ww.find(*pair, k=k, band=band, standardise="each" if standardise_each else standardise, workers=workers)
+    found = ww.find(
+        *pair,
+        k=k,
+        band=band,
+        cost=cost or "sqeuclidean",
+        steps=steps,
+        standardise="each" if standardise_each else standardise,
+        workers=workers,
+    )
 
     writers = {out: table_writer(found.table())} if out else {}
     if plot:

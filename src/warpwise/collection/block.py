@@ -9,8 +9,8 @@ import numpy as np
 
 from warpwise.core.arrays import standardised
 from warpwise.core.inputs import Names, as_collection, members, require_time_down_rows, require_upright_list
-from warpwise.core.rates import at_step, step_of
 from warpwise.core.parallel import blocks_of
+from warpwise.core.rates import at_step, step_of
 from warpwise.core.series import LARGEST, SMALLEST, TRANSPOSED, is_plain
 from warpwise.core.types import Array, CollectionLike
 

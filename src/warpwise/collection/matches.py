@@ -11,7 +11,8 @@ import numpy as np
 from warpwise.core.arrays import standardised
 from warpwise.core.recording import Recording
 from warpwise.core.types import Array, File, Json
-from warpwise.elastic.sweep import Sweep
+from warpwise.elastic.rules import Charges
+from warpwise.elastic.sweep import solver
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,11 +36,22 @@ class Matches:
     pattern: Recording
     recording: Recording
     sought: Array  # the pattern's values, at the recording's rate
-    spans: Array  # (matches, 2): the first and the last of each in the recording's `values`
+    searched: Recording  # the recording, or its spectral frames
+    found: Array  # (matches, 2): the first and the last of each in the `values` of that
     distances: Array
     band: int | None
     standardise: bool | str
     scales: Array | None  # by which the channels were divided
+    charges: Charges
+
+    @property
+    def in_frames(self) -> bool:
+        return self.searched is not self.recording
+
+    @cached_property
+    def spans(self) -> Array:
+        """The first and the last of each in the recording's `values`."""
+        return np.rint(self.found * ((self.recording.length - 1) / max(self.searched.length - 1, 1))).astype(np.int64)
 
     @cached_property
     def _rows(self) -> Array:
@@ -64,12 +76,15 @@ class Matches:
 
     def compared(self, rank: int) -> tuple[Array, Array, Array]:
         """The pattern and a match, from 0 for the best, as they were compared, and the path between them."""
-        first, last = self.spans[rank]
-        x, y = self.sought, np.asarray(self.recording.values[first : last + 1])
+        first, last = self.found[rank]
+        x, y = self.sought, np.asarray(self.searched.values[first : last + 1])
         if self.standardise == "each":
             x, y = standardised(x), standardised(y)
         scales = 1 if self.scales is None else self.scales
-        return x, y, Sweep(x / scales, y / scales, self.band).path()
+        a, b = self.charges.prepared([x / scales, y / scales])
+        path = solver(a, b, self.band, self.charges.rule).path()
+        assert path is not None
+        return x, y, path
 
     def _columns(self) -> dict[str, Array]:
         columns = {"rank": np.arange(len(self)) + 1, "start": self.starts, "stop": self.stops}
@@ -121,6 +136,8 @@ class Matches:
             "recording": self.recording.summary(),
             "pattern_samples": len(self.sought),
             "band": self.band,
+            "cost": self.charges.cost,
+            "steps": self.charges.steps,
             "standardise": self.standardise,
             "matches": [dict(zip(columns, row)) for row in zip(*columns.values())],
         }
@@ -134,7 +151,9 @@ class Matches:
             A line for each of the best matches, as ``warpwise find`` prints them.
         """
         lines, clock = ["The best places. Some place is always best, so compare their distances:"], self.recording.clock
-        if len(self.sought) != self.pattern.length:
+        if self.in_frames:
+            lines.insert(0, "The sounds were compared on spectral frames.")
+        elif len(self.sought) != self.pattern.length:
             lines.insert(0, f"The pattern was brought to the recording's rate, as {len(self.sought):,} samples.")
         dates, shown = self._dates(), clock.shown[self._rows] if clock else self._rows
         for rank, (rows, distance) in enumerate(zip(self._rows[:LISTED], self.distances), 1):

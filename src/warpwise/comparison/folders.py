@@ -29,5 +29,10 @@ def units_in(source: Path, files: list[Path], trials: list[str]) -> list[str]:
         file = Path(name if Path(name) in files or len(files) == 1 else name.rpartition("#")[0])
         parts = file.relative_to(source).parts if source.is_dir() else (file.name,)
         own = parts[0] if len(parts) > 1 else file.name.rpartition(".")[0] or file.name
-        units.append(own if len(files) > 1 else f"number {len(units)}")
+        units.append(own if len(files) > 1 else _within_file(name, len(units)))
     return units
+
+
+def _within_file(name: str, number: int) -> str:
+    """A stacked trial's first id, such as its subject's; or else its number."""
+    return f"number {number}" if "#" not in name or Path(name).exists() else name.rpartition("#")[2].partition("/")[0]

@@ -4,8 +4,6 @@ What the other columns leave of the tested one is relabelled. That is the scheme
 Permutation inference for the general linear model, name after Smith.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from warpwise.comparison.design import Variable, Variables
@@ -17,9 +15,6 @@ from warpwise.core.types import Array
 
 APART = 1e-3  # A column that keeps less of its spread than this, beside the others, cannot be told from them.
 FEWEST_LEFT = 2  # degrees of freedom
-# From so many units on, an effect within them must hold for units in general, and each counts as one. Fewer cannot
-# reach a small p in that way, so their own trials are relabelled.
-MANY_UNITS = 8
 SHOWN = 10, 90  # the percentiles of a number at which its curves are given
 
 
@@ -91,44 +86,28 @@ class Regression(Study):
         if np.mean(kept > 1 - APART) >= LEVEL:
             raise self._too_few()
 
-    @property
-    def _by_units(self) -> bool:
-        tested = _without(self.tested, self.others)
-        return self.paired and len(set(self.units[np.abs(tested).max(1) > APART])) >= MANY_UNITS
-
     def _drawn(self, count: int, rng: np.random.Generator) -> Array:
         """(relabellings, rows, columns), of which the first is the true one."""
         tested = _basis_of(_without(self.tested, self.others))
-        if self._by_units:
-            drawn = rng.choice([-1, 1], (count, self.units.max() + 1))[:, self.units, None] * tested
-        else:
-            blocks = self.units * self.paired
-            order = np.empty((count, len(blocks)), int)
-            order[:, np.argsort(blocks, kind="stable")] = np.argsort(blocks + rng.random(order.shape), axis=1)
-            drawn = tested[order]
-        return _without(np.r_[[tested], drawn], self.others)
+        blocks = self.units * self.paired
+        order = np.empty((count, len(blocks)), int)
+        order[:, np.argsort(blocks, kind="stable")] = np.argsort(blocks + rng.random(order.shape), axis=1)
+        return _without(np.r_[[tested], tested[order]], self.others)
 
     def p(self, curves: Array, size: Array | float) -> Array:
         left = np.nan_to_num(curves / size - self.others @ _fitted(self.others, curves / size))
-        squares, true = np.square(left) + LEAST_SPREAD**2, self._relabelled[0]
-        members = np.equal.outer(np.unique(self.units), self.units) if self._by_units else None
-
-        def variances(k: int) -> Callable[[Array], Array]:
-            """Of the sums of column k times the curves: between units, or in each group, or the same throughout."""
-            if members is not None:
-                between = np.square((members * true[:, k]) @ left).sum(0) + LEAST_SPREAD**2
-                return lambda _: between
-            if self.variables.by.levels:
-                return lambda column: np.square(column) @ squares
-            return lambda column: np.square(column).sum(1, keepdims=True) * squares.mean(0)
-
-        each = [variances(k) for k in range(true.shape[1])]
+        squares = np.square(left) + LEAST_SPREAD**2
 
         def statistic(relabelled: Array) -> Array:
-            columns = np.ascontiguousarray(np.moveaxis(relabelled, 2, 0))
-            return np.sum([np.square(own @ left) / (of(own) + NOT_ZERO) for own, of in zip(columns, each)], axis=0)
+            """Each group has a variance of its own."""
+            total = np.zeros((len(relabelled), left.shape[1]))
+            for column in np.ascontiguousarray(np.moveaxis(relabelled, 2, 0)):
+                weights = np.square(column)
+                variances = weights @ squares if self.variables.by.levels else np.outer(weights.sum(1), squares.mean(0))
+                total += np.square(column @ left) / (variances + NOT_ZERO)
+            return total
 
-        return largest_p(statistic, true, self._relabelled, curves.shape[1])
+        return largest_p(statistic, self._relabelled[0], self._relabelled, curves.shape[1])
 
     def _effects(self, curves: Array) -> tuple[Array, Array]:
         """Of each tested column, and what is left of the curves."""
@@ -166,8 +145,9 @@ class Regression(Study):
             words += f", {'within' if self.paired else 'between'} {len(unit.levels)} units of {unit.name}"
         words += f", allowing for {' and '.join(own.name for own in adjust)}" * bool(adjust)
         words += f", by {self.relabellings:,} relabellings."
-        few = f" With under {MANY_UNITS} units, that shows an effect in these, and not in others like them."
-        return words + few * (self.paired and not self._by_units)
+        return words + " An effect that shows is one in these units, and may differ between them." * (
+            self.paired and not by.levels
+        )
 
     def facts(self) -> dict[str, object]:
         by, adjust, unit = self.variables

@@ -88,9 +88,9 @@ def dtw(
         Of matching two samples, as in SciPy. The distance is the sum along the path, and for "sqeuclidean" its root.
     penalty : float
         Added to the sum for each step that is not diagonal.
-    steps : {"symmetric1", "symmetric2", "symmetricP05", "symmetricP1", "symmetricP2"}
-        As in dtw-python. All but the first count a diagonal step's cell twice. The last three let neither series run
-        more than 3, 2 and 1.5 times as fast as the other.
+    steps : {"symmetric1", "symmetric2", "symmetricP05", "symmetricP1", "symmetricP2", "typeIb"}
+        As in dtw-python. All but the first and the last count a diagonal step's cell twice. The last four let neither
+        series run more than 3, 2, 1.5 and 2 times as fast as the other.
 
     Returns
     -------

@@ -11,11 +11,14 @@ from warpwise.alignment.paths import distance_along
 from warpwise.core.parallel import Runner
 from warpwise.core.progress import progress
 from warpwise.core.types import Array
+from warpwise.elastic.rules import Charges
 from warpwise.elastic.subsequence import best_matches
-from warpwise.elastic.sweep import Sweep
+from warpwise.elastic.sweep import Sweep, least_sum
 
 PRICES = 14
 ABOVE_COST = 8  # The next price is at most this many times what a sample of a match has cost.
+JUDGED = 3000  # samples
+EVIDENT = 0.1  # for each sample of the shorter series
 LEAST_SHARE = 1 / 20  # Of the shorter series. Once the overlap is less, lower prices are not tried.
 
 
@@ -33,13 +36,26 @@ def shared_path(x: Array, y: Array) -> Array:
                 break
             price = min(price / 2, ABOVE_COST * min(cost, least))
             advance()
-    return max(reversed(paths), key=lambda path: _information(x, y, path))
+    lengths, closeness = np.array([_closeness(x, y, path) for path in reversed(paths)]).T
+    # What warping gains by chance scatters as one over the root of the length, so this is a squared z-score.
+    told = lengths * np.square((closeness + np.log(_left_by_warping(x, y))).clip(0))
+    evident = told.max() > EVIDENT * min(len(x), len(y))  # If not, the plainest likeness is kept.
+    return paths[::-1][int(np.argmax(told if evident else lengths * closeness))]
+
+
+def _left_by_warping(x: Array, y: Array) -> float:
+    """The share of the cost by chance that DTW leaves between unrelated series like these. Any two wiggles fit."""
+    x, y = (own[: min(len(x), len(y), JUDGED)] for own in (x, y))
+    mirrored = 2 * y.mean(0) - y
+    sums = [least_sum(x, np.ascontiguousarray(own)) for own in (y[::-1], mirrored, mirrored[::-1])]
+    return min(float(np.median(sums)) / len(x) / (_chance_cost(x, y) + 1e-300), 1.0) or 1.0
 
 
 def _inside(x: Array, y: Array) -> Array:
     if len(x) > len(y):
         return _inside(y, x)[:, ::-1].copy()
-    return best_matches(x, y, [(0, len(y))], 1, Runner(1))[0].path
+    _, first, last = best_matches(x, y, [(0, len(y))], 1, Charges(), Runner(1))[0]
+    return Sweep(x, y[first : last + 1]).path() + np.array([0, first])
 
 
 def _cost_along(x: Array, y: Array, path: Array) -> float:
@@ -52,12 +68,12 @@ def _chance_cost(x: Array, y: Array) -> float:
     return float(x.var(0).sum() + y.var(0).sum() + np.square(x.mean(0) - y.mean(0)).sum())
 
 
-def _information(x: Array, y: Array, path: Array) -> float:
-    """How much closer the matched samples are than chance, in nats, over the shorter side of the match.
+def _closeness(x: Array, y: Array, path: Array) -> tuple[int, float]:
+    """The shorter side of the match, and how much closer its samples are than any two, in nats for each.
 
     Matching two rests earns nothing, and nor does pressing many samples against one.
     """
     (i, j), (k, m) = path[0], path[-1] + 1
     chance, shorter = _chance_cost(x[i:k], y[j:m]), min(k - i, m - j)
     cost = distance_along(x, y, path) ** 2 / shorter
-    return float(shorter * np.log((chance + 1e-300) / (cost + 1e-9 * chance + 1e-300)))
+    return shorter, float(np.log((chance + 1e-300) / (cost + 1e-9 * chance + 1e-300)))

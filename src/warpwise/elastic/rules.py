@@ -24,7 +24,9 @@ class Steps(NamedTuple):
     sides: int = 0
 
 
-_STEPS = dict(zip(STEPS, (Steps(0.0), Steps(1.0), Steps(1.0, 1, 2), Steps(1.0, 1, 1), Steps(1.0, 2, 1))))
+_STEPS = dict(
+    zip(STEPS, (Steps(0.0), Steps(1.0), Steps(1.0, 1, 2), Steps(1.0, 1, 1), Steps(1.0, 2, 1), Steps(0.0, 1, 1)))
+)
 
 
 class Charges(NamedTuple):
@@ -90,7 +92,7 @@ class Charges(NamedTuple):
 
     def weight_of(self, path: Array) -> int:
         """What a path's sum is divided by to normalise it."""
-        return len(path) if self.steps == STEPS[0] else int(np.abs(path[-1] - path[0]).sum()) + 2
+        return len(path) if not _STEPS[self.steps].extra else int(np.abs(path[-1] - path[0]).sum()) + 2
 
     def distance(self, sums: Array | float) -> Array:
         return np.sqrt(sums) if self.cost == "sqeuclidean" else np.asarray(sums)

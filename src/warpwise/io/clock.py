@@ -122,7 +122,7 @@ class ColumnClock(Clock):
         """For a step back at this row. Sorting would shuffle two stretches that are each in order."""
         step, after = self.times[row - 1] - self.times[max(row - 2, 0)], self.times[row : row + 2]
         if step and len(after) > 1 and (after == self.times[:2]).all():
-            return "It starts again here, as if recordings were stacked. Give each its own file"
+            return "It starts again here, as if recordings were stacked. Give it where a collection is taken"
         if self.kind != "numbers" and 0 < step < HOUR and abs(self.times[row - 1] + step - after[0] - HOUR) < step / 2:
             return "The clock was put back an hour, as when summer time ends. Give the times in UTC or with their zone"
         return "Sort the rows"

@@ -19,6 +19,7 @@ from warpwise.io.files import split_source, suffix_of
 from warpwise.io.formats import READABLE, belongs_to_another, ucr
 from warpwise.io.reader import Asked, recording_of
 from warpwise.io.source import TableSource
+from warpwise.io.stacked import stacked_trials
 from warpwise.io.table import Contents
 
 # How the tables begin that `warpwise search` and `warpwise find` write.
@@ -80,7 +81,7 @@ def read_collection(
     like: Recording | None = None,
     keep: bool = False,
 ) -> Collection:
-    """Read files and folders, and files that hold many series: the UCR archive's, and MATLAB's cells and struct arrays.
+    """Read files and folders, and files that hold many series: stacked tables, UCR's and MATLAB's.
 
     Parameters
     ----------
@@ -115,7 +116,7 @@ def read_alike(
     with progress("Reading", sum(map(len, groups))) as advance:
         for collection, files in zip(found, groups):
             for file in files:
-                for name, recording in _recordings(file, asked, collection):
+                for name, recording in _recordings(file, asked, collection, len(files) == 1):
                     collection.series[name] = recording.given  # This keeps its place.
                     collection.notes += [f"{name}: {note}" for note in recording.notes]
                     if not keep and members and (members[0].recording.named or not recording.named):
@@ -132,7 +133,7 @@ def read_alike(
     return found
 
 
-def _recordings(source: Path, asked: Asked, collection: Collection) -> Iterator[tuple[str, Recording]]:
+def _recordings(source: Path, asked: Asked, collection: Collection, alone: bool) -> Iterator[tuple[str, Recording]]:
     """Those of a file's tables. An archive's bare series go straight into the collection."""
     file = split_source(source)[0]
     if archive := ucr.read(file, listed(asked.columns)):
@@ -150,8 +151,18 @@ def _recordings(source: Path, asked: Asked, collection: Collection) -> Iterator[
         return
     for k, member in enumerate(contents.members):
         yield f"{source}#{k}", recording_of(member, Path(f"{source}#{k}"), asked)
-    if not contents.members:
+    if contents.members:
+        return
+    trials = {}
+    if len(contents.streams) == 1:  # Among other files, one with a column of trials is more likely one recording.
+        table = contents.streams[0]
+        trials = stacked_trials(table, asked.choice(table.columns, str(file)).labels, by_ids_alone=alone)
+    if not trials:
         yield str(source), recording_of(contents, file, asked)
+        return
+    collection.notes += [f"{source}: {note}" for note in (f"read as {len(trials):,} stacked trials", *table.notes)]
+    for name, trial in trials.items():
+        yield f"{source}#{name}", recording_of(contents._replace(streams=[trial]), Path(f"{source}#{name}"), asked)
 
 
 def _lists_matches(contents: Contents) -> bool:

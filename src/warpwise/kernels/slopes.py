@@ -12,11 +12,14 @@ from warpwise.kernels.recursion import OUTSIDE, Rule, add_channels, step, whole
 # What each cell keeps: its least total, and the least with which it is reached by a diagonal step, by enough of them to
 # allow a side step, and by a first step down or across that a second may follow.
 TOTAL, DIAGONAL, READY, DOWN, ACROSS, COST = range(6)
+ANYWHERE = -1  # in place of a band: a path may start and end at any column
 
 
 @inlined
 def columns(rule: Rule, i: int, n: int, m: int, band: int) -> tuple[int, int]:
     """The range of row i that lies in the band, and within reach of both corners."""
+    if band == ANYWHERE:
+        return 0, m
     steepest, rows_left = 1 + rule.sides / rule.diagonals, n - 1 - i
     first, last = band_columns(i, n, m, band)
     first = max(first, int(max(i / steepest, m - 1 - (rows_left + 1) * steepest)) - 1)
@@ -95,7 +98,10 @@ def advance(rule: Rule, x: Array, y: Array, band: int, top: int, bottom: int, wo
                 up, left = min(above[k], above_twice[k]), min(beside[k], beside_twice[k])
                 move = 1 + (beside_twice[k] < beside[k]) if left < up else -1 - (above_twice[k] < above[k])
                 noted[k] = move * step(rule.extra, rule.penalty, before[k], min(up, left), costs[k])[1]
-        if i == 0 and first == 0 < stop:
+        if i == 0 and band == ANYWHERE:
+            for k in range(len(costs)):
+                totals[k] = costs[k]
+        elif i == 0 and first == 0 < stop:
             totals[0] = costs[0]
 
 
@@ -111,6 +117,23 @@ def total(rule: Rule, x: Array, y: Array, band: int) -> float:
     work, moves = fresh_work(len(y)), np.zeros((0, 0), np.int8)
     advance(rule, channel_major(x, np.bool_(False)), channel_major(y, np.bool_(False)), band, 0, len(x), work, moves)
     return last_total(work, len(x))
+
+
+@kernel
+def end_totals(rule: Rule, x: Array, y: Array, span: int, piece: int) -> Array:
+    """The least sum with which all of x ends at each sample of y, wherever it starts. None spans over `span` samples.
+
+    The pieces of y stay in the cache.
+    """
+    laid, moves, totals = channel_major(x, np.bool_(False)), np.zeros((0, 0), np.int8), np.empty(len(y))
+    for first in range(0, len(y), piece):
+        start, stop = max(first - span, 0), min(first + piece, len(y))
+        work = fresh_work(stop - start)
+        advance(rule, laid, channel_major(y[start:stop], np.bool_(False)), ANYWHERE, 0, len(x), work, moves)
+        for j in range(first, stop):
+            found = work[(len(x) - 1) % 2, TOTAL, j - start + 1]
+            totals[j] = found if found < OUTSIDE / 2 else FAR
+    return totals
 
 
 @kernel

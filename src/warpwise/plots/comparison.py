@@ -31,7 +31,8 @@ def draw_comparison(figure: Figure, found: Comparison) -> None:
         _draw_groups(axes[part], found, *band, part, None)
         axes[part].set_ylabel(label)
     first = axes[f"shape{drawn[0]}"]
-    title(first, f"Shape, p = {found.shape_p:.2g}. Bands are one deviation, and grey marks a difference")
+    title(first, f"Shape, p = {found.shape_p:.2g}")
+    figure.supxlabel("Bands are one standard deviation, and grey marks a difference", fontsize=9)
     title(axes["lag"], f"Timing, p = {found.timing_p:.2g}")
     title(axes[f"plain{drawn[0]}"], f"With no warping, p = {found.plain_p:.2g}")
     legend_above(first)

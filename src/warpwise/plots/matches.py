@@ -26,7 +26,7 @@ def draw_matches(figure: Figure, matches: Matches) -> None:
     figure.set_size_inches(12, 3 + 2.8 * rows)
     spreads = matches.sought.std(0) / (1 if matches.scales is None else matches.scales)
     grid, channels = figure.add_gridspec(1 + rows, columns), sorted(np.argsort(-spreads)[: len(COLOURS)].tolist())
-    _draw_overview(figure.add_subplot(grid[0, :]), matches, side, channels)
+    _draw_overview(figure.add_subplot(grid[0, :]), matches, side, [0] if matches.in_frames else channels)
     for rank in range(shown):
         axes = figure.add_subplot(grid[1 + rank // columns, rank % columns])
         _draw_close_up(axes, matches, rank, side, channels)
@@ -59,7 +59,8 @@ def _draw_overview(axes: Axes, matches: Matches, side: Side, channels: list[int]
 
 def _draw_close_up(axes: Axes, matches: Matches, rank: int, side: Side, channels: list[int]) -> None:
     pattern, match, path = matches.compared(rank)
-    times = _times(matches, side, matches.spans[rank, 0] + np.arange(len(match)))
+    first, last = matches.spans[rank]
+    times = _times(matches, side, np.linspace(first, last, len(match)))
     for channel, colour in zip(channels, COLOURS):
         axes.plot(times, match[:, channel], color=colour, lw=1.8)
     warped = axes.plot(times[path[:, 1]], pattern[path[:, 0]][:, channels], color=INK, lw=0.7)

@@ -24,6 +24,8 @@ LONGEST_MOVE = 0.7  # Time scales. A slope says nothing of what lies further off
 LEAST_VARIANCE = 1e-6  # Of the shape's. Interpolation alone leaves as much.
 LASTING_SCALES = 3.0  # for which a difference of shape lasts
 LASTING_LAG = 2  # samples, at which noise no longer goes with itself
+# Of the next order's variance. Without it, trials that differ in size leave ever less, and are warped ever more wildly.
+SURELY_UNFITTED = 0.04
 CALMING = 8  # From this round on, moves are halved, since a knot at a sharp edge may swing about it.
 SIZING = 2  # rounds in which what lasts is still a size that has not been fitted
 MOST_LOOSE = 3.0  # Times the usual variance. A trial that counted for less would never leave a poor timing.
@@ -130,8 +132,7 @@ class Timings:
     def _unfitted_variances(self, along: Along) -> Array:
         """Each trial's differences of shape, with those that its timing has taken up and that leave no residual.
 
-        The fit has used up some of the independent differences. And where gain and level vary up to the last order
-        that is fitted, the next varies about as much, which passes for timing if the shape changes as slowly.
+        The fit has used up some of the independent differences, and all of the next order.
         """
         variances = self._residual_variances(along.residuals)
         if self.variance is not None:
@@ -140,9 +141,16 @@ class Timings:
         noise = self._residual_variances(along.residuals, sized=False)
         used = self._turn_freedom(step) + (1 - step.size_variances / self.model.size_variances).clip(0).sum((1, 2))
         independent = self.lengths * self.values.shape[1] / lasts
+        return noise + (variances - noise) * (1 + used / independent) + self._next_order()
+
+    def _next_order(self) -> float:
+        """The long-run variance that gain and level have beyond the orders that are fitted, if it is like the last's.
+
+        It passes for timing where the shape changes as slowly.
+        """
         last_order = np.square(self.sizes[..., ORDERS - 1 :: ORDERS]).sum(2).mean() / (2 * ORDERS - 1)
-        as_slow = min(np.pi * ORDERS * self.model.scale / self.length, 1)  # the shape, as that order
-        return noise + (variances - noise) * (1 + used / independent) + last_order * as_slow**4 * lasts
+        as_slow = min(np.pi * ORDERS * self.model.scale / self.length, 1)
+        return float(last_order * as_slow**4 * LASTING_SCALES * self.model.scale)
 
     def _turn_freedom(self, step: Step) -> Array:
         return (1 - step.turn_variances * self.turn_weights / self.turn_variances[:, None]).clip(0).sum(1)
@@ -165,7 +173,7 @@ class Timings:
         )
         by_chance = brief / np.sqrt(counts)
         lasting = (lasting - by_chance).clip(0) * LASTING_SCALES * self.model.scale
-        return np.maximum(brief + sized * lasting, LEAST_VARIANCE)
+        return np.maximum(brief + sized * (lasting + SURELY_UNFITTED * self._next_order()), LEAST_VARIANCE)
 
     def _step(self, along: Along, sized: bool, learning: bool) -> Step:
         variances = self._residual_variances(along.residuals, sized)
