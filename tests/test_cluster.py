@@ -9,6 +9,7 @@ from distributed import Client
 
 import warpwise as ww
 from warpwise.collection import task
+from warpwise.core.cluster import Cluster
 
 SERIES = ww.datasets.gait_cycles(150)
 
@@ -78,3 +79,9 @@ def test_a_cluster_with_no_worker_left_is_given_up(own_client, monkeypatch, capl
     with pytest.raises(ww.WarpwiseError, match="no worker"):
         ww.pairwise(SERIES[:3], executor=own_client)
     assert "no worker" in caplog.text
+
+
+def test_a_job_may_end_just_as_the_poll_does(client, monkeypatch):
+    monkeypatch.setattr("warpwise.core.cluster.LOOK_EVERY", 0.004)
+    cluster = Cluster(client)
+    assert [cluster.result(cluster.submit(abs, -k)) for k in range(100)] == list(range(100))

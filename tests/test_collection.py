@@ -195,7 +195,7 @@ def test_other_libraries_arrays(rng):
     for job in (ww.pairwise, ww.separate):
         with pytest.raises(ww.WarpwiseError, match="aeon"):
             job(channels_first)
-    assert np.array_equal(ww.pairwise(ww.wide(channels_first)), ww.pairwise(iter(channels_first)))
+    assert np.array_equal(ww.pairwise(ww.wide(channels_first)), ww.pairwise(map(ww.wide, channels_first)))
 
 
 def test_the_commands_take_costs_and_steps(command, rng):
@@ -211,3 +211,28 @@ def test_the_commands_take_costs_and_steps(command, rng):
     assert json.loads(aligned.out)["distance"] == expected
     assert "Choose other --steps" in command("align", "held/0.csv", "held/2.csv", "--method", "dtw", *flags).err
     assert "--cost does not go with" in command("align", "held/0.csv", "held/1.csv", *flags).err
+
+
+def test_files_at_another_rate_are_searched_at_the_usual_one(rng, command):
+    Path("held").mkdir()
+    curves = [ww.datasets.smooth_curve(rng, 7, 1) for _ in range(8)]
+    for name, curve, rate in (
+        ("query", curves[0], 25),
+        *((f"held/{k}", own, 25 if k else 200) for k, own in enumerate(curves)),
+    ):
+        times = np.arange(4 * rate) / rate
+        pd.DataFrame({"time [s]": times, "a": rng.normal(curve(times / 4)[:, 0], 0.4)}).to_csv(
+            f"{name}.csv", index=False
+        )
+    assert json.loads(command("search", "query.csv", "held", "--json").out)["matches"][0]["index"] == 0
+    assert isinstance(next(iter(ww.read_collection("held").series.values())).mean(), float)
+
+
+def test_a_list_of_one_shape_with_more_channels_than_samples_is_refused(rng):
+    arrays = list(rng.normal(size=(3, 6, 100)))
+    for call in (ww.pairwise, ww.separate):
+        with pytest.raises(ww.WarpwiseError, match=r"shape \(6, 100\)"):
+            call(arrays)
+    skeletons = [ww.joint_distances(own) for own in rng.normal(size=(3, 20, 15, 3))]
+    for fine in (skeletons, [np.array(own[: 15 + k]) for k, own in enumerate(skeletons)], list(map(ww.wide, arrays))):
+        assert ww.pairwise(fine).shape == (3, 3)

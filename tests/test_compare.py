@@ -76,7 +76,7 @@ def test_the_regions_lie_where_the_groups_differ():
     assert (widest.channel, widest.highest) == ("channel 0", "control") and 55 < widest.start < 72 < widest.stop < 92
     assert widest.difference == pytest.approx(9, abs=2) and found.shapes.mean.shape == (2, 101, 2)
     assert {own.highest for own in found.regions if own.part == "lag"} == {"patients"}
-    assert len(found.table()) == 4 * 2 * 101 and len(found.plot().axes) == 4
+    assert len(found.table()) == 6 * 2 * 101 and len(found.plot().axes) == 6
 
 
 def test_many_trials_of_one_person_are_not_many_people(curve, rng):

@@ -135,3 +135,21 @@ def test_open_ends_find_an_excerpt_in_a_long_walk(rng, noise):
         expected = pytest.approx((start, start + 199), abs=20 * noise)
         assert ww.dtw(excerpt, long, open_ends=True).y_range == expected
     assert ww.dtw(long, excerpt, open_ends=True, cost="cityblock").x_range == expected
+
+
+def test_open_ends_find_a_short_noisy_overlap_though_any_two_wiggles_can_be_warped_to_fit(rng):
+    for late in range(300, 450, 15):
+        curve = ww.datasets.smooth_curve(rng, 70, 1)
+        x, y = (rng.normal(curve(np.arange(start, start + 600) / 1200), 0.15) for start in (0, late))
+        assert np.median(np.abs(np.subtract(*ww.dtw(x, y, open_ends=True).path.T) - late)) < 10
+
+
+def test_stated_rates_are_heeded_and_the_path_counts_each_ones_own_rows(rng):
+    curve = ww.datasets.smooth_curve(rng, 6, 1)
+    slow, fast = (ww.Recording(curve(np.linspace(0, 1, 4 * rate + 1)), rate=rate) for rate in (25, 100))
+    found = ww.dtw(slow, fast)
+    assert (
+        found.distance == pytest.approx(ww.dtw_distance(slow, fast)) == pytest.approx(ww.pairwise([slow, fast])[0, 1])
+    )
+    assert found.distance < 0.2 * ww.dtw_distance(slow.rows, fast.rows)
+    assert found.path[-1].tolist() == [100, 400] and np.abs(found.y_index - 4 * np.arange(101)).max() < 3

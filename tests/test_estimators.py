@@ -105,3 +105,9 @@ def test_gunpoint_has_its_published_error(data):
     train, test = (ww.read_collection(data / f"ucr/GunPoint_{part}.ts") for part in ("TRAIN", "TEST"))
     fitted = NeighborsClassifier(band=None).fit(train.series, list(train.classes.values()))
     assert fitted.score(test.series, list(test.classes.values())) == pytest.approx(1 - 0.0933, abs=1e-3)
+
+
+def test_more_neighbours_than_series_are_refused():
+    fitted = NeighborsClassifier(n_neighbors=4).fit([[1, 2], [2, 3], [5, 5]], [0, 0, 1])
+    with pytest.raises(ww.WarpwiseError, match="only 3 series"):
+        fitted.predict([[1, 2]])

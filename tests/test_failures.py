@@ -84,7 +84,9 @@ def test_outputs_are_taken_back_if_a_later_one_cannot_be_replaced(tmp_path, monk
 
 
 @pytest.mark.skipif(not psutil.LINUX, reason="needs ulimit -v")
-@pytest.mark.parametrize("job", ["sync([long, long])", "align(long, long)", "find(np.arange(50.0), long)"])
+@pytest.mark.parametrize(
+    "job", ["sync([long, long])", "align(long, long)", "find(np.arange(50.0), long, standardise=True)"]
+)
 def test_a_job_that_runs_out_of_memory_says_so(job):
     """The cap comes after the free memory was looked at, as when another process takes it."""
     done = python(

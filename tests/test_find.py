@@ -9,6 +9,7 @@ import warpwise as ww
 from warpwise.collection import windows
 from warpwise.core.arrays import standardised
 from warpwise.elastic import subsequence
+from warpwise.elastic.names import STEPS
 
 
 def one_after_another(distances, k):
@@ -28,18 +29,39 @@ def as_rows(found):
 def small_pieces(monkeypatch):
     monkeypatch.setattr(subsequence, "PIECE", 20)
     monkeypatch.setattr(subsequence, "LEAST_PIECE", 1)
+    monkeypatch.setattr(subsequence, "CACHED", 7)
+    monkeypatch.setattr(subsequence, "LEAST_SPANS", 0)
     monkeypatch.setattr(windows, "VALUES_A_JOB", 150)
 
 
-def test_matches_of_any_length_equal_trying_every_stretch(rng):
-    for run in range(12):
+@pytest.mark.parametrize("steps", STEPS)
+def test_matches_of_any_length_equal_trying_every_stretch(rng, steps):
+    for run in range(6):
+        options = {"steps": steps, "cost": "euclidean" if run == 5 else "sqeuclidean"}  # Costs that do not tie.
         channels, m = 1 + run % 2, rng.integers(1, 9)
         pattern, series = rng.normal(size=(m, channels)).cumsum(0), rng.normal(size=(90, channels))
         if run % 3 == 0:  # One match is far longer than the pattern.
             series[10 : 10 + 9 * m] = pattern.repeat(9, axis=0) + rng.normal(0, 0.01, (9 * m, channels))
-        every = {(a, b): ww.dtw_distance(pattern, series[a:b]) for b in range(91) for a in range(b)}
+        spans = [(a, b) for b in range(91) for a in range(b)]
+        distances = ww.pairwise([pattern], [series[a:b] for a, b in spans], **options)[0]
+        every = {span: distance for span, distance in zip(spans, distances) if distance < np.inf}
         for k, workers in ((1, 1), (6, 3), (200, 1)):
-            assert as_rows(ww.find(pattern, series, k=k, workers=workers)) == pytest.approx(one_after_another(every, k))
+            found = ww.find(pattern, series, k=k, workers=workers, **options)
+            assert as_rows(found) == pytest.approx(one_after_another(every, k))
+
+
+def test_by_default_a_noisy_pattern_is_not_pressed_against_a_few_samples(rng):
+    curve = ww.datasets.smooth_curve(rng, 100, 1)
+    for start in range(100, 2800, 300):
+        pattern, series = (rng.normal(curve(np.arange(*rows) / 3000), 0.3) for rows in ((start, start + 200), (3000,)))
+        found = ww.find(pattern, series, k=5)
+        assert abs(found.starts[0] - start) < 40 and (found.stops - found.starts >= 100).all()
+
+
+def test_no_match_reaches_across_a_break_in_an_index(rng):
+    whole = pd.Series(rng.normal(size=900).cumsum(), pd.date_range("2024", periods=900, freq="10ms"))
+    found = ww.find(whole.to_numpy()[np.r_[270:300, 500:530]], whole.drop(whole.index[300:500]), k=9)
+    assert ((found.stops <= 300) | (found.starts >= 300)).all()
 
 
 @pytest.mark.parametrize(("standardise", "band"), [("each", None), ("each", 0), ("each", 3), (False, 2), (True, 2)])
@@ -132,6 +154,7 @@ def test_bad_requests_are_named():
         ([[1, 2], [3, 4]], [1, 2, 3], {}, "2 channels"),
         ([1, np.nan], [1, 2, 3], {}, "pattern has NaN"),
         ([1, 1], [1, 2, 3], {"standardise": "each"}, "constant"),
+        ([1, 2], [1, 2, 3], {"band": 1, "cost": "cityblock"}, "take no `cost`"),
         ([1, 2], [1, 2, 3], {"k": 0}, "k must"),
         (ww.Recording([1, 2, 4], rate=100), ww.Recording([1, 2, 3], rate=1), {}, "within one step"),
         (np.arange(40), holed, {}, "without a gap"),

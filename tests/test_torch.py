@@ -53,7 +53,7 @@ def test_results_keep_the_inputs_type_on_any_number_of_threads(rng, monkeypatch,
         monkeypatch.setattr(torch, "get_num_threads", lambda threads=threads: threads)
         value = ww.torch.SoftDTWLoss(reduction="sum")(x, y)
         found.append((value, *torch.autograd.grad(value, x)))
-    assert all(torch.equal(a, b) and a.dtype == kind for a, b in zip(*found))
+    assert all(torch.equal(a, b) for a, b in zip(*found)) and [own.dtype for own in found[0]] == [torch.float32, kind]
     with torch.no_grad():
         assert ww.torch.SoftDTWLoss()(x, y).item() == pytest.approx(value.item() / 9, rel=0.01)
 
@@ -90,3 +90,10 @@ def test_bad_requests_are_named(rng):
 def test_the_docstrings_example():
     failed, tried = doctest.testmod(ww.torch)
     assert failed == 0 < tried
+
+
+def test_the_loss_is_finite_under_half_precision(rng):
+    layer, x = torch.nn.Linear(2, 2), 30 * batch(rng, 2, 300, 2).float().detach()
+    with torch.autocast("cpu", torch.float16):
+        value = ww.torch.SoftDTWLoss()(layer(x), x.half() + 20)
+    assert 65_504 < value.item() < np.inf

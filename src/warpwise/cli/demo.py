@@ -190,7 +190,12 @@ def _compare(folder: Path) -> None:
         for group, strides in groups.items()
         for k, angles in enumerate(strides)
     }
-    write_all({file: table_writer(table) for file, table in tables.items()})
+    design: dict = {
+        "file": [file.relative_to(folder).as_posix() for file in tables],
+        "group": [file.parent.name for file in tables],
+        "speed [m/s]": [round(130 / len(table["knee"]), 2) for table in tables.values()],
+    }
+    write_all({file: table_writer(table) for file, table in (tables | {folder / "design.csv": design}).items()})
     folders = [folder / group for group in groups]
     _show("A stride from each of twelve controls and twelve patients:", "compare", *folders, "--plot", plot)
     compare(folders, plot=plot)

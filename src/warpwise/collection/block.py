@@ -66,7 +66,10 @@ class Block:
 
 
 def steps_in(collection: CollectionLike, name: str) -> list[float | None]:
-    return [] if is_plain(collection) else [step_of(own) for own in members(collection, name)[1]]
+    items = collection.values() if isinstance(collection, dict) else collection
+    if is_plain(collection) or (isinstance(collection, list | dict) and {*map(type, items)} == {np.ndarray}):
+        return []
+    return [step_of(own) for own in members(collection, name)[1]]
 
 
 def as_block(collection: CollectionLike, name: str, like: Names, step: float | None = None) -> Block:

@@ -81,7 +81,7 @@ def find(
     --------
     >>> found = find([1, 5, 2], [0, 0, 1, 5, 5, 2, 0, 0, 1, 5, 3], k=2, cost="cityblock")
     >>> found.starts.tolist(), found.stops.tolist(), found.distances.tolist()
-    ([2, 8], [6, 11], [0.0, 2.0])
+    ([2, 8], [6, 11], [0.0, 1.0])
     """
     like = channel_order(pattern, recording)
     wanted = as_recording(pattern, "The pattern", like)
@@ -183,7 +183,7 @@ def _whole_stretches(recording: Recording, length: int, index: Clock | None) -> 
                 barred[start:stop] = True
         stretches = [(start, stop) for start, stop in runs(~barred).tolist()]
     if index and not index.even:
-        breaks = np.flatnonzero(np.diff(index.places) > longest + SKIPPED) + 1
+        breaks = np.flatnonzero(np.diff(index.places) > max(longest, BRIDGED) + SKIPPED) + 1  # Not a weekend.
         stretches = [
             part for a, b in stretches for part in pairwise([a, *breaks[(breaks > a) & (breaks < b)].tolist(), b])
         ]

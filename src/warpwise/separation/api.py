@@ -44,9 +44,9 @@ def separate(
         is interpolated to theirs, and spectra are cut to the range that all share. Recordings of sound are taken as
         spectral frames. What is missing or NaN weighs nothing.
     method : {"size", "sts"}
-        By default each trial has a smooth timing, and a size and a level of its own that change slowly, and each
-        channel counts by what it tells about timing, in any unit. "sts" is the paper's method, which compares the
-        values as they stand, and so bends a taller trial in time.
+        By default each trial has a smooth timing, and a size and a level of its own that change slowly. Each channel
+        counts by what it tells about timing, in any unit. "sts" is the paper's method, which compares the values as
+        they stand, and so bends a taller trial in time.
     length : int, optional
         Give the results at so many samples. 101 gives them at 0 to 100% of the cycle.
     reference : int, str or series, optional
