@@ -149,8 +149,21 @@ def _require_room(permutations: int, trials: int) -> None:
 
 def _curves(found: Separation, study: Study) -> Curves:
     plain = np.array([resampled(own, len(found.shape)) for own in found.series])
-    parts = found.aligned, found.lags, np.log(found.paces), np.log(_durations(found)), plain
+    parts = _without_leftover_lag(found), found.lags, np.log(found.paces), np.log(_durations(found)), plain
     return Curves(*map(study.means, parts))
+
+
+def _without_leftover_lag(found: Separation) -> Array:
+    """The aligned trials, less what a share of their own lags explains.
+
+    Smooth timings fall a little short, so a late trial is still a little late once aligned, which would pass for
+    another shape. The share is fitted to all trials, blind to their groups.
+    """
+    lags = found.lags - found.lags.mean(0)
+    slid = np.nan_to_num(lags[..., None] * np.gradient(found.shape, axis=0))
+    departures = np.nan_to_num(found.aligned - found.shape)
+    shares = (slid * departures).sum((0, 1)) / (np.square(slid).sum((0, 1)) + NOT_ZERO)
+    return found.aligned - shares * slid
 
 
 def _p_of(curves: Curves, shape: Array, study: Study) -> Curves:
