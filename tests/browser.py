@@ -1,26 +1,40 @@
 """The real pad on loopback, and signing on its page."""
 
-import re
+import os
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
 
 import numpy as np
+import pandas as pd
 from playwright.sync_api import expect
+
+import warpwise as ww
+
+GENUINE, FORGED = ww.datasets.signatures()
+OTHER = ww.datasets.signatures(seed=3)[0]
+INKED = """() => { const paper = document.getElementById("paper");
+  const pixels = paper.getContext("2d").getImageData(0, 0, paper.width, paper.height).data;
+  let [count, red, right] = [0, 0, 0];
+  for (let k = 0; k < pixels.length; k += 4)
+    if (pixels[k + 3] > 128) [count, red, right] = [count + 1, pixels[k], Math.max(right, (k / 4) % paper.width)];
+  return { count, red, right: right / paper.width }; }"""
 
 
 @contextmanager
-def running(arguments):
-    with subprocess.Popen([sys.executable, "-m", "warpwise", *arguments], stdout=subprocess.PIPE, text=True) as server:
+def running(words, folder):
+    """Gives the address. The pad's settings are kept beside the folder."""
+    places = dict.fromkeys(["XDG_CONFIG_HOME", "APPDATA"], str(folder.parent / "settings"))
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, env=os.environ | places) as server:
         try:
-            yield int(re.search(r":(\d+)/", server.stdout.readline())[1])
+            yield server.stdout.readline().split()[-1]
         finally:
             server.terminate()
 
 
 def serving(folder):
-    return running(["pad", "--no-browser", "--templates", folder])
+    return running([sys.executable, "-m", "warpwise", "pad", "--no-browser", "--templates", folder], folder)
 
 
 def events_of(page, table, device="pen", steady=False):
@@ -73,3 +87,25 @@ def enrol(page, name, tables, device="pen"):
     page.fill("#name", name)
     keep(page, tables, device)
     page.click("#save")
+
+
+def check(page, title):
+    page.click("#check")
+    expect(page.locator("#title")).to_contain_text(title)
+
+
+def downloaded(page, button="#download"):
+    with page.expect_download() as download:
+        page.click(button)
+    return pd.read_csv(download.value.path()), download.value.suggested_filename
+
+
+def tap(page, across, down):
+    box = page.locator("#paper").bounding_box()
+    at = {
+        "x": box["x"] + across * box["width"],
+        "y": box["y"] + down * box["height"],
+        "button": "left",
+        "clickCount": 1,
+    }
+    send(page, [at | {"type": kind, "pointerType": "pen", "force": 0.5} for kind in ("mousePressed", "mouseReleased")])

@@ -7,8 +7,10 @@ from typing import NamedTuple
 import matplotlib
 import numpy as np
 import pytest
+from browser import GENUINE, OTHER, serving
 from playwright.sync_api import expect, sync_playwright
 
+import warpwise as ww
 from warpwise.cli import main
 
 matplotlib.use("Agg")
@@ -58,6 +60,40 @@ def page(chromium):
         page.on("pageerror", lambda error: errors.append(error))
         yield page
         assert not errors
+
+
+@pytest.fixture(scope="module")
+def pad_server(tmp_path_factory):
+    """Its address and its folder."""
+    folder = tmp_path_factory.mktemp("pad") / "my templates"
+    with serving(folder) as address:
+        yield address, folder
+
+
+@pytest.fixture
+def writers(pad_server):
+    """The pad's folder, with Ann and Bo enrolled."""
+    for file in pad_server[1].glob("*.template"):
+        file.unlink()
+    for name, tables in (("Ann", GENUINE), ("Bo", OTHER)):
+        ww.signatures.enroll(tables[:5]).save(pad_server[1] / f"{name}.template")
+    return pad_server[1]
+
+
+@pytest.fixture
+def new(page, pad_server, writers):
+    """The pad's page, for a new writer."""
+    page.goto(pad_server[0])
+    expect(page.locator("#writers button")).to_have_count(2)
+    return page
+
+
+@pytest.fixture
+def ann(new):
+    """The pad's page, for Ann."""
+    new.click("text=Ann")
+    expect(new.locator("#references svg")).to_have_count(5)
+    return new
 
 
 @pytest.fixture

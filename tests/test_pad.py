@@ -4,6 +4,7 @@ import http.client
 import json
 import mimetypes
 import os
+from urllib.parse import urlsplit
 
 import pytest
 from browser import enrol, serving, sign
@@ -11,8 +12,9 @@ from playwright.sync_api import expect
 
 import warpwise as ww
 from warpwise.pad.app import create_app
-from warpwise.pad.guard import LARGEST_REQUEST, is_another_user
-from warpwise.pad.writers import Writers
+from warpwise.pad.guard import LARGEST_REQUEST
+from warpwise.pad.secret import kept_secret, page_leading_to
+from warpwise.pad.writers import Writers, version_of
 
 GENUINE, FORGED = ww.datasets.signatures()
 NAME = "<img src=x onerror=alert(1)>/../Zoë"
@@ -23,11 +25,12 @@ TWO = [{key: values.tolist() for key, values in table.items()} for table in GENU
 def pad(tmp_path_factory):
     """A function that posts to a running pad, and the pad's folder."""
     folder = tmp_path_factory.mktemp("pad") / "templates"
-    with serving(folder) as port:
+    with serving(folder) as address:
+        usual = {"Content-Type": "application/json", "Authorization": f"Bearer {address.partition('=')[2]}"}
 
         def post(route, body, **headers):
-            connection = http.client.HTTPConnection("127.0.0.1", port)
-            headers = {"Content-Type": "application/json"} | {k.replace("_", "-"): v for k, v in headers.items()}
+            connection = http.client.HTTPConnection(urlsplit(address).netloc)
+            headers = usual | {k.replace("_", "-"): v for k, v in headers.items()}
             connection.request("POST", f"/api/{route}", json.dumps(body), headers)
             with connection.getresponse() as response:
                 return response.status, json.load(response)
@@ -52,18 +55,31 @@ def test_foreign_and_oversized_requests_are_refused(pad, headers, status):
     assert not (folder / "intruder.template").exists()
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs user numbers")
-def test_other_accounts_are_told_apart(tmp_path):
-    rows = [f"0: 0100007F:{port:04X} 0100007F:1F40 01 0 0 0 {os.getuid() + port}" for port in (0, 1)]
-    (tmp_path / "tcp").write_text("\n".join(rows))
-    assert [is_another_user(port, 8000, tmp_path) for port in (0, 1)] == [False, True]
+@pytest.mark.parametrize("route", ["names", "preview", "show", "save", "add", "remove", "delete", "verify"])
+@pytest.mark.parametrize("authorization", ["", "Bearer ", "Bearer é" + "0" * 47])
+def test_every_route_needs_the_secret(pad, route, authorization):
+    status, answer = pad[0](route, {"name": "intruder", "signatures": TWO}, Authorization=authorization)
+    assert status == 403 and list(answer) == ["error"] and "secret" in answer["error"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs modes of files")
+def test_the_secret_lasts_while_it_is_whole_and_private(tmp_path):
+    first, file = kept_secret(tmp_path), tmp_path / "pad-secret"
+    assert kept_secret(tmp_path) == first and file.stat().st_mode & 0o777 == 0o600
+    file.chmod(0o644)
+    assert kept_secret(tmp_path) != first and file.stat().st_mode & 0o777 == 0o600
+    file.write_text("")
+    assert len(kept_secret(tmp_path)) == len(first)
+    assert first not in page_leading_to(f"http://127.0.0.1:1/?token={first}", tmp_path)
+    assert (tmp_path / "pad.html").stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.parametrize("name", ["../up", ".hidden", "CON", "a%2Fb", "李 Zoë", "C:\\x"])
 def test_names_stay_text_on_disk(pad, name):
     post, folder = pad
     assert name in post("save", {"name": name, "signatures": TWO})[1]["names"]
-    assert [file.name for file in folder.parent.iterdir()] == ["templates"] and len(list(folder.glob("[!.]*"))) == 1
+    assert {file.name for file in folder.parent.iterdir()} <= {"templates", "settings"}
+    assert len(list(folder.glob("[!.]*"))) == 1
     assert post("save", {"name": name.swapcase(), "signatures": TWO})[0] == 409
     assert post("delete", {"name": name})[1]["names"] == []
 
@@ -78,7 +94,7 @@ def test_bad_requests_get_a_message(pad, body):
 
 def test_a_script_is_served_as_one_whatever_the_system_calls_it(tmp_path):
     mimetypes.add_type("text/plain", ".js")
-    create_app(tmp_path, 8000)
+    create_app(tmp_path, 8000, "secret")
     assert mimetypes.guess_type("pad.js")[0] == "text/javascript"
 
 
@@ -86,7 +102,7 @@ def test_a_template_is_built_once_for_as_long_as_its_file_is_the_same(tmp_path):
     writers = Writers(tmp_path)
     writers.save("a", ww.signatures.enroll(GENUINE[:3]), False)
     assert writers.template("a") is writers.template("A")
-    writers.change("a", lambda template: template.without(0))
+    writers.change("a", version_of(writers.template("a")), lambda template: template.without(0))
     assert len(writers.template("a").references) == 2
 
 
@@ -95,8 +111,8 @@ def test_enrol_verify_download_restart_and_delete(page, tmp_path, command):
     page.on("pageerror", lambda error: troubles.append(error))
     page.on("dialog", lambda dialog: troubles.append(dialog.message))
     page.on("request", lambda request: requests.append(request.url))
-    with serving(tmp_path / "templates") as port:
-        page.goto(f"http://127.0.0.1:{port}/")
+    with serving(tmp_path / "templates") as address:
+        page.goto(address)
         enrol(page, NAME, GENUINE[:3])
         expect(page.locator("#writer")).to_have_text(NAME)
         expect(page.locator("#shape .reference")).to_have_count(3)
@@ -121,9 +137,9 @@ def test_enrol_verify_download_restart_and_delete(page, tmp_path, command):
     )
 
     before = template.read_bytes()
-    with serving(tmp_path / "templates") as port:
+    with serving(tmp_path / "templates") as address:
         page.set_viewport_size({"width": 360, "height": 740})
-        page.goto(f"http://127.0.0.1:{port}/")
+        page.goto(address)
         enrol(page, NAME, FORGED[:2], "mouse")
         expect(page.locator("#question")).to_contain_text("already enrolled")
         page.click("#no")

@@ -4,77 +4,30 @@ import shlex
 import shutil
 
 import numpy as np
-import pandas as pd
 import pytest
-from browser import enrol, events_of, keep, rest_palm, running, send, serving, sign
+from browser import (
+    FORGED,
+    GENUINE,
+    INKED,
+    OTHER,
+    check,
+    downloaded,
+    enrol,
+    events_of,
+    keep,
+    rest_palm,
+    running,
+    send,
+    serving,
+    sign,
+    tap,
+)
 from playwright.sync_api import expect
 
 import warpwise as ww
 
-GENUINE, FORGED = ww.datasets.signatures()
-OTHER = ww.datasets.signatures(seed=3)[0]
-INKED = """() => { const paper = document.getElementById("paper");
-  const pixels = paper.getContext("2d").getImageData(0, 0, paper.width, paper.height).data;
-  let [count, red, right] = [0, 0, 0];
-  for (let k = 0; k < pixels.length; k += 4)
-    if (pixels[k + 3] > 128) [count, red, right] = [count + 1, pixels[k], Math.max(right, (k / 4) % paper.width)];
-  return { count, red, right: right / paper.width }; }"""
 
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("pad") / "my templates"
-    with serving(folder) as port:
-        yield f"http://127.0.0.1:{port}/", folder
-
-
-@pytest.fixture
-def folder(server):
-    """With Ann and Bo enrolled."""
-    for file in server[1].glob("*.template"):
-        file.unlink()
-    for name, tables in (("Ann", GENUINE), ("Bo", OTHER)):
-        ww.signatures.enroll(tables[:5]).save(server[1] / f"{name}.template")
-    return server[1]
-
-
-@pytest.fixture
-def new(page, server, folder):
-    page.goto(server[0])
-    expect(page.locator("#writers button")).to_have_count(2)
-    return page
-
-
-@pytest.fixture
-def ann(new):
-    new.click("text=Ann")
-    expect(new.locator("#references svg")).to_have_count(5)
-    return new
-
-
-def check(page, title):
-    page.click("#check")
-    expect(page.locator("#title")).to_contain_text(title)
-
-
-def downloaded(page, button="#download"):
-    with page.expect_download() as download:
-        page.click(button)
-    return pd.read_csv(download.value.path()), download.value.suggested_filename
-
-
-def tap(page, across, down):
-    box = page.locator("#paper").bounding_box()
-    at = {
-        "x": box["x"] + across * box["width"],
-        "y": box["y"] + down * box["height"],
-        "button": "left",
-        "clickCount": 1,
-    }
-    send(page, [at | {"type": kind, "pointerType": "pen", "force": 0.5} for kind in ("mousePressed", "mouseReleased")])
-
-
-def test_a_cleared_forgery_cannot_be_added(ann, folder):
+def test_a_cleared_forgery_cannot_be_added(ann, writers):
     sign(ann, FORGED[0])
     check(ann, "Rejected")
     ann.click("#clear")
@@ -85,7 +38,7 @@ def test_a_cleared_forgery_cannot_be_added(ann, folder):
     ann.click("#add")
     ann.click("#yes")
     expect(ann.locator("#references svg")).to_have_count(6)
-    added = ww.signatures.load(folder / "Ann.template").references[-1]
+    added = ww.signatures.load(writers / "Ann.template").references[-1]
     assert added.time[-1] == pytest.approx(GENUINE[6]["time"][-1] / 1000, abs=0.03)
 
 
@@ -104,7 +57,7 @@ def test_a_rejected_addition_takes_insisting_is_named_by_its_place_and_can_be_re
 def test_accepted_does_not_stay_under_other_ink(ann):
     sign(ann, GENUINE[6])
     check(ann, "Accepted")
-    tap(ann, 0.5, 0.5)
+    sign(ann, FORGED[0])
     expect(ann.locator("#title")).to_have_text("The neutral shape")
 
 
@@ -153,17 +106,17 @@ def test_names_are_tidied_or_refused_with_the_limit(new):
     assert downloaded(new, "#references li:first-child button")[1] == "山田-कविता-สมศักดิ์-1.csv"
 
 
-def test_the_advised_command_brings_the_page_back_for_the_chosen_writer(page, folder, tmp_path):
-    shutil.copytree(folder, own := tmp_path / "it's mine")
-    with serving(own) as port:
-        page.goto(f"http://127.0.0.1:{port}/#Ann")
+def test_the_advised_command_brings_the_page_back_for_the_chosen_writer(page, writers, tmp_path):
+    shutil.copytree(writers, own := tmp_path / "it's mine")
+    with serving(own) as address:
+        page.goto(f"{address}#Ann")
         expect(page.locator("#references svg")).to_have_count(5)
         sign(page, GENUINE[6])
         check(page, "Accepted")
     page.click("text=Bo")
     expect(page.locator("#message")).to_contain_text("has stopped")
     expect(page.locator("#details")).to_be_hidden()
-    with running(shlex.split(page.inner_text("#message").partition("with: ")[2])[1:]):
+    with running(shlex.split(page.inner_text("#message").partition("with: ")[2]), own):
         sign(page, OTHER[6])
         check(page, "Accepted")
         assert page.inner_text("#file").endswith("Bo.template") and page.inner_text("#writer") == "Bo"
@@ -198,9 +151,9 @@ def test_ink_turns_light_when_the_system_turns_dark(new):
     assert new.evaluate(INKED)["red"] > 200
 
 
-def test_many_writers_leave_the_paper_on_a_phones_screen(new, folder):
+def test_many_writers_leave_the_paper_on_a_phones_screen(new, writers):
     for k in range(12):
-        shutil.copy(folder / "Ann.template", folder / f"A writer with a long name {k}.template")
+        shutil.copy(writers / "Ann.template", writers / f"A writer with a long name {k}.template")
     new.set_viewport_size({"width": 360, "height": 640})
     new.reload()
     expect(new.locator("#writers button")).to_have_count(14)

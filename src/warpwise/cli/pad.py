@@ -23,6 +23,7 @@ def pad(
         import uvicorn
 
         from warpwise.pad.app import create_app
+        from warpwise.pad.secret import kept_secret, page_leading_to
     except ModuleNotFoundError:
         raise WarpwiseError('The pad needs an extra. In the project\'s folder, run: pip install ".[pad]"') from None
     try:
@@ -30,12 +31,15 @@ def pad(
     except OSError as error:
         raise WarpwiseError(f"Cannot listen on port {port}: {error.strerror}. Choose another with --port.") from None
     with listener:
-        port, folder = listener.getsockname()[1], templates or Path(typer.get_app_dir("warpwise"), "templates")
-        app, address = create_app(folder, port), f"http://127.0.0.1:{port}/"
+        port, settings = listener.getsockname()[1], Path(typer.get_app_dir("warpwise"))
+        folder, secret = templates or settings / "templates", kept_secret(settings)
+        app, address = create_app(folder, port, secret), f"http://127.0.0.1:{port}/?token={secret}"
         _warm_up()
-        print(f"The pad is at {address}\nTemplates are kept in {folder}\nPress Ctrl-C to stop.", flush=True)
+        print(f"The pad is at {address}")
+        print("Keep that address to yourself: whoever has it can read the signatures while the pad runs.")
+        print(f"Templates are kept in {folder}\nPress Ctrl-C to stop.", flush=True)
         if not no_browser:
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=[page_leading_to(address, settings)], daemon=True).start()
         config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", proxy_headers=False)
         uvicorn.Server(config).run([listener])
 

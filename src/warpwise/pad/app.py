@@ -4,7 +4,9 @@ import mimetypes
 import os
 import shlex
 import subprocess
+import sys
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +21,7 @@ from starlette.types import ASGIApp
 
 from warpwise.core.errors import WarpwiseError
 from warpwise.pad.guard import Guard
-from warpwise.pad.writers import Taken, Writers
+from warpwise.pad.writers import Changed, Taken, Writers, version_of
 from warpwise.signatures import Signature, Template, enroll
 from warpwise.signatures.signature import as_signature
 from warpwise.signatures.trace import is_scribble, trace_of
@@ -28,13 +30,15 @@ from warpwise.signatures.verdict import Drawing
 Body = dict[str, Any]
 # Windows takes these from its registry, where another program may have called a script plain text.
 TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".html": "text/html"}
+STATUSES: dict[type, int] = {Taken: 409, Changed: 412}
 
 
-def create_app(folder: Path, port: int) -> ASGIApp:
+def create_app(folder: Path, port: int, secret: str) -> ASGIApp:
     writers = Writers(folder)
     for ending, kind in TYPES.items():
         mimetypes.add_type(kind, ending)
-    words = ["warpwise", "pad", "--port", str(port), "--templates", str(folder.resolve()), "--no-browser"]
+    options = ["--port", str(port), "--templates", str(folder.resolve()), "--no-browser"]
+    words = [sys.executable, "-m", "warpwise", "pad", *options]
     restart = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
     def names(body: Body) -> Body:
@@ -44,7 +48,8 @@ def create_app(folder: Path, port: int) -> ASGIApp:
         name = _field(body, "name", str)
         template = writers.template(name)
         recorded = [{key: values.tolist() for key, values in r.columns().items()} for r in template.references]
-        return _habit(template) | {"file": str(writers.file(name)), "signatures": recorded}
+        stored = {"file": str(writers.file(name)), "signatures": recorded, "version": version_of(template)}
+        return _habit(template) | stored
 
     def save(body: Body) -> Body:
         name = writers.save(_field(body, "name", str), enroll(_signatures(body)), body.get("replace") is True)
@@ -54,27 +59,22 @@ def create_app(folder: Path, port: int) -> ASGIApp:
         columns, insist = as_signature(_field(body, "signature", dict)).columns(), body.get("insist") is True
 
         def added(template: Template) -> Template:
-            signature = Signature(**columns, name=f"Signature {len(template.references) + 1}")
-            return template.updated([signature], insist=insist)
+            return template.updated([Signature(**columns, name=_free_name(template))], insist=insist)
 
-        writers.change(_field(body, "name", str), added)
+        writers.change(_field(body, "name", str), _field(body, "version", str), added)
         return show(body)
 
     def remove(body: Body) -> Body:
-        def removed(template: Template) -> Template:
-            if len(template.references) != _field(body, "of", int):
-                raise WarpwiseError("These references have been changed elsewhere. Reload the page.")
-            return template.without(_field(body, "number", int))
-
-        writers.change(_field(body, "name", str), removed)
+        number = _field(body, "number", int)
+        writers.change(_field(body, "name", str), _field(body, "version", str), lambda own: own.without(number))
         return show(body)
 
     def delete(body: Body) -> Body:
-        writers.delete(_field(body, "name", str))
+        writers.delete(_field(body, "name", str), body.get("version"))
         return names(body)
 
     def verify(body: Body) -> Body:
-        template = writers.template(_field(body, "name", str))
+        template = writers.template(_field(body, "name", str), body.get("version"))
         verdict = template.verify(_field(body, "signature", dict), strictness=body.get("strictness"))
         answer: Body = {"accepted": verdict.accepted, "reason": verdict.reason, "threshold": verdict.threshold}
         answer["usually_accepted"] = bool(verdict.score <= template.limit())
@@ -87,16 +87,16 @@ def create_app(folder: Path, port: int) -> ASGIApp:
 
     routes: list[BaseRoute] = [_route(work) for work in (names, preview, show, save, add, remove, delete, verify)]
     page = Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
-    return Guard(Starlette(routes=[*routes, page]), port)
+    return Guard(Starlette(routes=[*routes, page]), port, secret)
 
 
 def preview(body: Body) -> Body:
     """The neutral shape of the signatures so far, with nothing saved."""
     signatures = _signatures(body)
+    if any(map(is_scribble, signatures)):
+        raise WarpwiseError("Too little to be a signature. Press Clear, and sign as you always do.")
     if len(signatures) != 1:
         return _habit(enroll(signatures))
-    if is_scribble(signatures[0]):
-        raise WarpwiseError("That is too little to be a signature.")
     trace = trace_of(signatures[0], ())
     return {"neutral": _drawing(Drawing(trace.position, trace.down)), "references": [], "notes": [], "odd": []}
 
@@ -107,7 +107,7 @@ def _route(work: Callable[[Body], Body]) -> Route:
             return JSONResponse(await run_in_threadpool(work, await request.json()))
         except (ValueError, OverflowError, RecursionError, OSError) as error:
             message = str(error).replace(", with `without`", "").encode(errors="replace").decode()
-            return JSONResponse({"error": message}, 409 if isinstance(error, Taken) else 400)
+            return JSONResponse({"error": message}, STATUSES.get(type(error), 400))
 
     return Route(f"/api/{work.__name__}", answer, methods=["POST"])
 
@@ -121,6 +121,11 @@ def _field(body: Any, key: str, kind: type) -> Any:
 def _signatures(body: Body) -> list[Signature]:
     given = map(as_signature, _field(body, "signatures", list))
     return [Signature(**signature.columns(), name=f"Signature {k}") for k, signature in enumerate(given, 1)]
+
+
+def _free_name(template: Template) -> str:
+    taken = {own.name for own in template.references}
+    return next(name for k in count(len(template.references) + 1) if (name := f"Signature {k}") not in taken)
 
 
 def _drawing(drawing: Drawing) -> Body:

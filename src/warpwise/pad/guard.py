@@ -1,7 +1,6 @@
-"""Who may talk to the pad: its own page, in a browser of the user who started it."""
+"""Who may talk to the pad: its own page, opened at the address that has its secret."""
 
-import os
-from pathlib import Path
+import secrets
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
@@ -13,12 +12,14 @@ _SENT_WITH_ALL = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
 }
+NO_SECRET = "This page's address lacks the pad's secret. Open the whole address that `warpwise pad` printed."
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, port: int) -> None:
-        self.app, self.port = app, port
+    def __init__(self, app: ASGIApp, port: int, secret: str) -> None:
+        self.app, self.port, self.authorization = app, port, f"Bearer {secret}".encode()
         self.hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -37,8 +38,9 @@ class Guard:
         foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and scope["path"] != "/"
         if foreign or headers.get("origin", f"http://{host}") != f"http://{host}":
             return 403, "The pad answers only its own page."
-        if scope["client"] and is_another_user(scope["client"][1], self.port):
-            return 403, "The pad answers only the user who started it."
+        static = scope["method"] in ("GET", "HEAD") and not scope["path"].startswith("/api")
+        if not static and not secrets.compare_digest(headers.get("authorization", "").encode(), self.authorization):
+            return 403, NO_SECRET
         if "transfer-encoding" in headers:
             return 411, "A request must state its length."
         if int(headers.get("content-length", 0)) > LARGEST_REQUEST:
@@ -46,16 +48,3 @@ class Guard:
         if scope["method"] == "POST" and headers.get("content-type", "").partition(";")[0] != "application/json":
             return 415, "A request must be JSON."
         return None
-
-
-def is_another_user(client_port: int, port: int, tables: Path = Path("/proc/net")) -> bool:
-    """Every account on a machine can reach loopback. Linux tells who owns the other end; elsewhere this is False."""
-    for table in (tables / "tcp", tables / "tcp6"):
-        for row in map(str.split, table.read_text().splitlines() if table.exists() else ()):
-            if (
-                row[1].endswith(f":{client_port:04X}")
-                and row[2].endswith(f":{port:04X}")
-                and int(row[7]) not in (0, os.getuid())
-            ):
-                return True
-    return False

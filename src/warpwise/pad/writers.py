@@ -1,5 +1,6 @@
 """Writers' templates in a folder, under names that stay text."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Callable
@@ -18,6 +19,15 @@ _DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.I)  # Windows has no fi
 
 class Taken(WarpwiseError):
     """A writer of that name exists, and nobody asked for it to be replaced."""
+
+
+class Changed(WarpwiseError):
+    """A writer's references are no longer those that the page shows."""
+
+
+def version_of(template: Template) -> str:
+    """It changes whenever the references do."""
+    return hashlib.sha256(b"".join(own.x.tobytes() + own.y.tobytes() for own in template.references)).hexdigest()
 
 
 class Writers:
@@ -41,10 +51,14 @@ class Writers:
             return file
         raise WarpwiseError(f"No writer is called {name}.")
 
-    def template(self, name: str) -> Template:
+    def template(self, name: str, seen: str | None = None) -> Template:
+        """`seen`, here and below, is the version that the page shows."""
         file = self.file(name)
         status = file.stat()
-        return _loaded(file, status.st_ino, status.st_mtime_ns, status.st_size)
+        template = _loaded(file, status.st_ino, status.st_mtime_ns, status.st_size)
+        if seen not in (None, version_of(template)):
+            raise Changed(f"Changed elsewhere: {name} now has the references that you see here. Nothing was done.")
+        return template
 
     def save(self, name: str, template: Template, replace: bool) -> str:
         """Gives the name as it is kept."""
@@ -56,12 +70,15 @@ class Writers:
                 template.save(file)
         return unquote(file.stem)
 
-    def change(self, name: str, changed: Callable[[Template], Template]) -> None:
+    def change(self, name: str, seen: str, changed: Callable[[Template], Template]) -> None:
         with locked(file := self.file(name)):
-            changed(load(file)).save(file)
+            changed(self.template(name, seen)).save(file)
 
-    def delete(self, name: str) -> None:
+    def delete(self, name: str, seen: str | None) -> None:
+        """A damaged template was never shown, and can be deleted all the same."""
         with locked(file := self.file(name)):
+            if seen is not None:
+                self.template(name, seen)
             file.unlink()
 
     def _find(self, name: str) -> Path | None:

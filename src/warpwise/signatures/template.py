@@ -99,6 +99,7 @@ class Template:
         ----------
         signature : Signature, mapping or array_like
         strictness : {"strict", "default", "loose"}, optional
+            "strict" is never looser than the template's own threshold.
         threshold : float, optional
             In place of a strictness. With neither, the template's own threshold counts, or else the default.
 
@@ -137,7 +138,10 @@ class Template:
             return _as_threshold(threshold)
         if strictness is None and self.threshold is not None:
             return self.threshold
-        return named[as_choice(strictness or "default", "strictness", list(named))]
+        chosen = as_choice(strictness or "default", "strictness", list(named))
+        if chosen == "strict" and self.threshold is not None:
+            return min(named[chosen], self.threshold)
+        return named[chosen]
 
     def with_threshold(self, threshold: float | None) -> Template:
         """Give the template a threshold of its own.

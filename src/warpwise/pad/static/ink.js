@@ -1,6 +1,7 @@
 // Ink is a list of strokes, each a list of points. Here it becomes the columns that warpwise reads.
 
 const TAP = 0.012; // of the paper's width; a smaller stroke is a tap
+const DOT = 0.04; // of the paper's width; a pen or a finger that is held still creeps less, and a signature has a longer stroke
 const FAR = 0.3; // of the signature's size; a tap further outside it is no dot on an i
 const EARLY = 700; // milliseconds; a tap this long before the first stroke is none either
 const LEAST_STEP = 1; // milliseconds; finer points add only size
@@ -10,6 +11,11 @@ function box(points) {
   const [[left, right], [top, bottom]] = [extent("x"), extent("y")];
   return { left, right, top, bottom, size: Math.hypot(right - left, bottom - top) };
 }
+
+export const isTooLittle = (strokes) => strokes.every((stroke) => box(stroke).size < DOT);
+
+// Whether the hand has been away for too long for these to be the start of a signature.
+export const isStale = (strokes, now) => strokes.length > 0 && strokes.at(-1).at(-1).time < now - EARLY;
 
 // The strokes that count, which are the ones that are drawn.
 export function withoutStrayTaps(strokes) {

@@ -1,9 +1,11 @@
 // What the page knows, and what the user can do. Every change goes through `update`, which draws the page again.
 
 import { Paper } from "./paper.js";
-import { $, confirmed, html, show } from "./view.js";
+import { $, DOUBLE_TAP, confirmed, html, show } from "./view.js";
 
-const DOUBLE_TAP = 600; // milliseconds
+const PATIENCE = 5000; // milliseconds for which the pad may be silent
+const [TAKEN, CHANGED] = [409, 412]; // statuses
+const SECRET = new URLSearchParams(location.search).get("token") ?? "";
 
 const state = {
   names: [],
@@ -14,10 +16,12 @@ const state = {
   undo: null, // the signatures as they were before one was taken out
   removedAt: -Infinity,
   inked: false,
+  covered: false, // whether new ink has taken the place of a checked signature
   ink: 0, // counts the changes to the ink
   outcome: null, // the verdict on the ink as it is now, and the signature that it was given for
   tracing: false,
   busy: false,
+  overdue: false, // whether the pad has been silent for too long
   message: "",
 };
 
@@ -25,17 +29,35 @@ function update(changes) {
   show(Object.assign(state, changes), { choose: action(choose), remove: action(remove), download });
 }
 
-const paper = new Paper($("paper"), () => update({ inked: !paper.empty, ink: state.ink + 1, outcome: null, message: "" }));
+const paper = new Paper($("paper"), () =>
+  update({ inked: !paper.empty, covered: paper.covered !== null, ink: state.ink + 1, outcome: null, message: "" }),
+);
 const unsaved = () => state.writer === null && state.signatures.length > 0;
 
 async function ask(route, body = {}) {
-  const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(`api/${route}`, request).catch(() => {
-    throw new Error(`The pad has stopped. Keep this page open, and start it again with: ${state.restart}`);
-  });
+  const headers = { "Content-Type": "application/json", Authorization: `Bearer ${encodeURIComponent(SECRET)}` };
+  const waiting = setTimeout(() => update({ overdue: true }), PATIENCE);
+  const response = await fetch(`api/${route}`, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => null);
+  clearTimeout(waiting);
+  update({ overdue: false });
+  if (!response) throw new Error(`The pad has stopped. Keep this page open, and start it again with: ${state.restart}`);
   const answer = await response.json().catch(() => ({ error: "The pad failed. Its terminal says why." }));
   if (!response.ok) throw Object.assign(new Error(answer.error), { status: response.status });
   return answer;
+}
+
+// About the writer as the page shows them. If they were changed elsewhere, nothing is done and the page catches up.
+async function askOfWriter(route, body = {}) {
+  const name = state.writer;
+  return ask(route, { name, version: state.habit?.version, ...body }).catch(async (error) => {
+    if (error.status === CHANGED) takeHabit(await ask("show", { name }));
+    throw error;
+  });
+}
+
+function requireSignature(button) {
+  if (paper.empty) throw new Error(`Sign on the paper first, then press ${button}.`);
+  if (paper.tooLittle) throw new Error("Too little to be a signature. Press Clear, and sign as you always do.");
 }
 
 // One action at a time, with its failure shown on the page.
@@ -63,7 +85,7 @@ async function choose(name) {
 }
 
 async function open(writer) {
-  history.replaceState(null, "", writer === null ? location.pathname : `#${encodeURIComponent(writer)}`);
+  history.replaceState(null, "", writer === null ? location.pathname + location.search : `#${encodeURIComponent(writer)}`);
   $("name").value = "";
   update({ writer, signatures: [], habit: null, undo: null, outcome: null });
   paper.clear();
@@ -79,6 +101,7 @@ async function preview(signatures, undo = null) {
 }
 
 async function keep() {
+  requireSignature("Keep");
   const ink = paper.take();
   await preview([...state.signatures, ink.signature]).catch((error) => {
     if (paper.empty) paper.restore(ink);
@@ -92,21 +115,25 @@ async function remove(number) {
   if (writer === null) {
     await preview(signatures.toSpliced(number, 1), signatures);
     update({ removedAt: performance.now() });
+  } else if (signatures.length <= 2) {
+    throw new Error("A writer needs two references. Add another first, or delete the writer.");
   } else if (await confirmed(`Take signature ${number + 1} out of ${writer}'s references for good?`, "Remove")) {
-    takeHabit(await ask("remove", { name: writer, number, of: signatures.length }));
+    takeHabit(await askOfWriter("remove", { number }));
   }
 }
 
 async function save() {
   const name = $("name").value;
+  const onPaper = !paper.tooLittle; // A stray tap is no signature.
+  if (state.signatures.length + onPaper < 2) throw new Error("Sign on the paper and press Keep, at least twice. Five times is best.");
   if (!name.trim()) {
     $("name").focus();
     throw new Error("Give the writer a name first.");
   }
-  if (state.inked) await keep();
+  if (onPaper) await keep();
   const request = { name, signatures: state.signatures };
   const answer = await ask("save", request).catch(async (error) => {
-    if (error.status !== 409) throw error;
+    if (error.status !== TAKEN) throw error;
     const replace = await confirmed(`${error.message} Replace those signatures with these?`, "Replace");
     return replace && ask("save", { ...request, replace });
   });
@@ -116,14 +143,24 @@ async function save() {
 }
 
 async function check() {
+  requireSignature("Check");
   const [signature, { ink, writer }] = [paper.signature(), state];
-  update({ outcome: null });
+  paper.markChecked();
+  update({ outcome: null, covered: false });
   if (!state.habit) takeHabit(await ask("show", { name: writer })); // The pad had stopped when the writer was chosen.
-  paper.spent = true; // The next stroke starts a new signature.
-  const verdict = await ask("verify", { name: writer, signature, strictness: $("strictness").value || null });
+  let strictness, verdict;
+  do {
+    strictness = $("strictness").value;
+    verdict = await askOfWriter("verify", { signature, strictness: strictness || null });
+  } while (strictness !== $("strictness").value);
   if (ink !== state.ink) return;
   update({ outcome: { verdict, signature } });
   $("verdict").scrollIntoView({ behavior: "smooth", block: "nearest" });
+}
+
+async function uncover() {
+  paper.restore(paper.covered);
+  await check();
 }
 
 async function add() {
@@ -133,13 +170,13 @@ async function add() {
     ? `This is not like ${writer}'s references. If someone else signed it, adding it would let them in. Add it all the same?`
     : `Add this to ${writer}'s references? Do so only if ${writer} signed it.`;
   if (!(await confirmed(question, insist ? "Add it anyway" : "Add"))) return;
-  takeHabit(await ask("add", { name: writer, signature, insist }));
-  if (paper.spent) paper.clear();
+  takeHabit(await askOfWriter("add", { signature, insist }));
+  if (paper.showsChecked) paper.clear();
 }
 
 async function deleteWriter() {
   if (!(await confirmed(`Delete ${state.writer} and these signatures for good?`, "Delete"))) return;
-  update({ names: (await ask("delete", { name: state.writer })).names });
+  update({ names: (await askOfWriter("delete")).names });
   await open(null);
 }
 
@@ -149,7 +186,7 @@ async function start() {
   if (chosen !== undefined) await open(chosen);
 }
 
-const clicks = { keep, save, check, add, delete: deleteWriter, new: () => choose(null), undo: () => preview(state.undo) };
+const clicks = { keep, save, check, uncover, add, delete: deleteWriter, new: () => choose(null), undo: () => preview(state.undo) };
 for (const [id, work] of Object.entries(clicks)) $(id).onclick = action(work);
 $("name").onkeydown = (event) => {
   if (event.key === "Enter" && !event.isComposing) $("save").click();
@@ -157,7 +194,11 @@ $("name").onkeydown = (event) => {
 $("clear").onclick = () => paper.clear();
 $("download").onclick = () => download(state.outcome.signature, "checked");
 $("trace").onchange = () => update({ tracing: $("trace").checked });
-$("strictness").onchange = action(async () => state.outcome && check());
+$("strictness").onchange = () => {
+  if (!state.outcome) return;
+  update({ outcome: null });
+  action(check)();
+};
 $("yes").onclick = () => $("confirm").close("yes");
 $("no").onclick = () => $("confirm").close();
 addEventListener("beforeunload", (event) => unsaved() && event.preventDefault());

@@ -3,8 +3,10 @@
 import { asDrawing, drawDeparture, drawInk, drawTiming, element } from "./pictures.js";
 
 const ADVISED = 5;
+export const DOUBLE_TAP = 700; // milliseconds
 export const $ = (id) => document.getElementById(id);
 const drawnFrom = new Map();
+let opening; // the timer of a question that has just appeared
 
 export function html(name, properties, ...children) {
   const made = Object.assign(document.createElement(name), properties);
@@ -25,13 +27,21 @@ export function show(state, on) {
   $("new").ariaPressed = writer === null;
   $("writer").textContent = writer;
   $("prompt").textContent = prompt(state);
-  $("message").textContent = state.message;
+  $("covered").hidden = !state.covered;
   $("removed").hidden = state.undo === null;
   showControls(state);
   whenChanged("writers", [names, writer], () => showWriters(state, on));
   whenChanged("guide", [habit, tracing], () => drawInk($("guide"), writer !== null && habit && tracing ? [[habit.neutral, "ghost"]] : []));
   whenChanged("references", [writer, signatures, habit], () => showReferences(state, on));
   whenChanged("outcome", [writer, habit, outcome], () => showOutcome(state));
+  whenChanged("message", [state.message, state.overdue], () => showMessage(state));
+}
+
+function showMessage({ message, overdue, restart }) {
+  const silence = `The pad is not answering. If that lasts, keep this page open, stop the pad, and start it again with: ${restart}`;
+  $("message").textContent = overdue ? silence : message;
+  // The paper must not move under a hand that is signing.
+  if ($("message").textContent && !$("paper").matches(":active")) $("message").scrollIntoView({ block: "nearest" });
 }
 
 function prompt({ writer, signatures: { length } }) {
@@ -41,8 +51,7 @@ function prompt({ writer, signatures: { length } }) {
 }
 
 function showControls({ signatures: { length }, busy, inked }) {
-  for (const id of ["keep", "check", "clear"]) $(id).disabled = busy || !inked;
-  $("save").disabled = busy || length + inked < 2;
+  for (const id of ["keep", "check", "save", "clear"]) $(id).disabled = busy;
   $("save").classList.toggle("primary", length >= ADVISED);
   $("keep").classList.toggle("primary", length < ADVISED);
   $("hint").hidden = inked;
@@ -97,5 +106,9 @@ export function confirmed(question, verb) {
   $("yes").textContent = verb;
   $("confirm").returnValue = "";
   $("confirm").showModal();
+  // The second half of a double tap may land on either button.
+  $("confirm").classList.add("opening");
+  clearTimeout(opening);
+  opening = setTimeout(() => $("confirm").classList.remove("opening"), DOUBLE_TAP);
   return new Promise((settle) => ($("confirm").onclose = () => settle($("confirm").returnValue === "yes")));
 }
