@@ -1,4 +1,4 @@
-"""Fits the default method's weights by logistic regression, and scores them on writers and sets that it did not see."""
+"""Fits the default method's weights by logistic regression, and scores each set with weights fitted on the others."""
 
 import argparse
 import re
@@ -14,27 +14,33 @@ from warpwise.signatures.layouts import find_layout
 from warpwise.signatures.references import References
 
 SHIPPED = {name: weight for name, weight in (SHAPE | TIMING).items() if name != "constant"}
-COUNTS, FOLDS = (5, 5, 5, 3, 2), 4  # The rates are those of five references. Fewer show the weights of `few`.
+COUNTS = 5, 5, 5, 3, 2  # The rates are those of five references. Fewer show the weight of `few`.
 SHARES = {
-    "svc2004/Task1": 0.4,
-    "svc2004/sample": 0.1,
-    "sigcomp2011/Dutch": 0.1,
-    "sigcomp2011/Chinese": 0.1,
-    "susig": 0.3,
+    "svc2004/Task1": 0.3,
+    "svc2004/sample": 0.06,
+    "sigcomp2011/Dutch": 0.08,
+    "sigcomp2011/Chinese": 0.08,
+    "susig/visual.npz": 0.2,
+    "mcyt/writers.npz": 0.28,
 }
+KINDS = {"susig": ("1", "2", "f"), "mcyt": ("reference", "genuine", "forgery")}
 
 
-def writers(folder):
-    """Each one's first ten genuine signatures, the later ones, and the forgeries."""
-    if folder.name != "susig":
-        for pool, genuine, forged in find_layout(folder).writers.values():
+def writers(source):
+    """Each one's signatures to draw references from, the later genuine ones, and the forgeries."""
+    if source.is_dir():
+        for pool, genuine, forged in find_layout(source).writers.values():
             yield [[read(file) for file in files] for files in (pool[:10], genuine or pool[10:], forged)]
         return
-    stored = np.load(folder / "visual.npz")
-    points = np.split(stored["points"], np.cumsum(stored["lengths"])[:-1])
-    signed = {name: Signature(*own.T[:4]) for name, own in zip(stored["names"].tolist(), points)}
-    for writer in sorted({name[:3] for name in signed if "_2_" in name}):
-        yield [[own for name, own in signed.items() if re.match(f"{writer}_{kind}_", name)] for kind in "12f"]
+    stored = np.load(source)
+    points = np.split(stored["points"].astype(float), np.cumsum(stored["lengths"])[:-1])
+    channels = ("x", "y", "time", "pressure", "azimuth", "altitude")[: 6 if source.parent.name == "mcyt" else 4]
+    signed = {name: Signature(**dict(zip(channels, own.T))) for name, own in zip(stored["names"].tolist(), points)}
+    for writer in sorted({name[:3] for name in signed}):
+        kinds = KINDS[source.parent.name]
+        groups = [[own for name, own in signed.items() if re.match(f"{writer}_{kind}_", name)] for kind in kinds]
+        if groups[1]:
+            yield groups
 
 
 def rows(data, name):
@@ -49,20 +55,16 @@ def rows(data, name):
 
 
 def fitted(table):
+    """Each set has a constant of its own, or a term would be weighed for telling one device from another."""
     weights = table["set"].map(SHARES) / table.groupby(["set", "forged"])["forged"].transform("size")
-    return LogisticRegression(C=5e5, max_iter=2000, tol=1e-7).fit(table[list(SHIPPED)], table["forged"], weights)
+    terms = np.c_[table[list(SHIPPED)], pd.get_dummies(table["set"])]
+    model = LogisticRegression(C=5e5, max_iter=2000, tol=1e-7).fit(terms, table["forged"], weights)
+    return model.coef_[0, : len(SHIPPED)]
 
 
-def unseen(table, folds):
-    scores = np.empty(len(table))
-    for fold in folds.unique():
-        scores[folds == fold] = fitted(table[folds != fold]).decision_function(table[folds == fold][list(SHIPPED)])
-    return scores
-
-
-def rates(table, column):
+def rates(table, weights):
     def rate(part):
-        return equal_error_rate(*(part[column][part["forged"] == kind] for kind in (0, 1)))
+        return equal_error_rate(*(part[list(SHIPPED)][part["forged"] == kind] @ weights for kind in (0, 1)))
 
     own = [rate(part) for _, part in table.groupby(["writer", "draw"]) if part["forged"].any()]
     return f"{rate(table):.1%} / {np.mean(own):.1%}"
@@ -70,11 +72,10 @@ def rates(table, column):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder with svc2004, sigcomp2011 and susig")
+    parser.add_argument("data", type=Path, help="a folder with svc2004, sigcomp2011, susig and mcyt")
     every = pd.DataFrame([row for name in SHARES for row in rows(parser.parse_args().data, name)])
-    every["shipped"] = every[list(SHIPPED)] @ list(SHIPPED.values())
-    every["other writers"], every["other sets"] = unseen(every, every["writer"] % FOLDS), unseen(every, every["set"])
     for name, table in every[every["count"] == 5].groupby("set"):
-        print(name, *(f"| {own}: {rates(table, own)}" for own in ("shipped", "other writers", "other sets")))
-    for (name, weight), found in zip(SHIPPED.items(), fitted(every).coef_[0]):
+        unseen = fitted(every[every["set"] != name])
+        print(f"{name} | left out: {rates(table, unseen)} | as shipped: {rates(table, list(SHIPPED.values()))}")
+    for (name, weight), found in zip(SHIPPED.items(), fitted(every)):
         print(f"{name}: shipped {weight}, fitted {found:.1f}")

@@ -2,6 +2,7 @@ import json
 import os
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -197,14 +198,45 @@ def test_every_released_format_opens_whole_and_is_scored_afresh(file):
     assert [template.verify(own).accepted for own in asked] == [True, False]
 
 
-def test_a_threshold_of_version_1_is_carried_over_stricter_and_only_once(tmp_path, command):
-    with_header(KEPT / "version1-default.template", tmp_path / "old", {"threshold": 4.0})
+@pytest.mark.parametrize(("version", "carried"), [(1, 1.0), (2, 2.5)])
+def test_an_earlier_threshold_is_carried_over_stricter_and_only_once(tmp_path, command, version, carried):
+    with_header(KEPT / f"version{version}-default.template", tmp_path / "old", {"threshold": 4.0})
     load(tmp_path / "old").save(tmp_path / "new")
     for name in ("old", "new"):
         template = load(tmp_path / name)
-        assert template.threshold == 2.5 and "Calibrate it again" in template.notes[-1]
+        assert template.threshold == carried and "Calibrate it again" in template.notes[-1]
     assert "Calibrate it again" in command("verify", "old", KEPT / "genuine.csv").out
     assert not any("Calibrate" in note for note in template.with_threshold(3).notes)
+
+
+def test_strict_is_never_looser_than_the_templates_own_threshold(template):
+    assert [template.with_threshold(own).limit("strict") for own in (-1, 9)] == [-1, template.limit("strict")]
+
+
+def test_sittings_go_by_the_dates_of_signing_and_are_stored(tmp_path):
+    hours = [(1, 23), (1, 23), (2, 1), (9, 12)]
+    signed = [Signature(**own, signed=datetime(2024, 5, *hour)) for own, hour in zip(GENUINE, hours)]
+    first = enroll(signed[:3])
+    first.updated(signed[3:], insist=True).save(tmp_path / "t")
+    assert (first.sittings, load(tmp_path / "t").sittings, load(tmp_path / "t").without(3).sittings) == (1, 2, 1)
+    assert load(KEPT / "version3-default.template").sittings == 2
+
+
+def test_the_command_says_how_to_add_a_second_sitting_until_there_is_one(command):
+    for k, table in enumerate([*GENUINE[:6], FORGED[0]]):
+        pd.DataFrame(table).to_csv(f"{k}.csv", index=False)
+        os.utime(f"{k}.csv", (0, 1.7e9 + 86_400 * (k > 4)))
+    advice = "warpwise enroll FILES --add --out 'my own'"
+    assert advice in command("enroll", *(f"{k}.csv" for k in range(5)), "--out", "my own").out
+    assert advice in command("verify", "my own", "6.csv").out
+    assert "sitting" not in command("enroll", "5.csv", "--add", "--out", "my own").out
+
+
+def test_a_level_pressure_counts_against_a_writer_whose_own_swings(template):
+    own = GENUINE[7]
+    level = own | {"pressure": np.where(own["pressure"] > 0, 500 + own["pressure"] / 20, 0)}
+    terms = [template._habit.terms(trace_of(Signature(**table), template.channels))[0] for table in (own, level)]
+    assert terms[0]["pressure"] == 0 < terms[1]["pressure"]
 
 
 def test_damaged_and_newer_templates_are_named(tmp_path):
@@ -214,7 +246,7 @@ def test_damaged_and_newer_templates_are_named(tmp_path):
         file.write_bytes(content)
         with pytest.raises(ww.WarpwiseError, match=r"bad\.template is damaged"):
             load(file)
-    for change, words in (({"version": 3}, "newer"), ({"method": "x"}, "damaged"), ({"threshold": "x"}, "damaged")):
+    for change, words in (({"version": 4}, "newer"), ({"method": "x"}, "damaged"), ({"threshold": "x"}, "damaged")):
         with_header(source, file, change)
         with pytest.raises(ww.WarpwiseError, match=words):
             load(file)

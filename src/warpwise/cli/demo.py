@@ -1,6 +1,5 @@
 """`warpwise demo`."""
 
-import shlex
 import tempfile
 from contextlib import suppress
 from importlib.util import find_spec
@@ -16,6 +15,7 @@ from warpwise.cli.retime import retime
 from warpwise.cli.separate import separate
 from warpwise.cli.signatures import Rejected, enroll, verify
 from warpwise.cli.sync import sync
+from warpwise.core.shell import command_line
 
 
 def demo(
@@ -51,7 +51,7 @@ def _new_folder(wanted: Path) -> Path:
 
 
 def _show(title: str, *words: object) -> None:
-    print(f"\n{title}\n$ warpwise {shlex.join(map(str, words))}", flush=True)
+    print(f"\n{title}\n$ warpwise {command_line(words)}", flush=True)
 
 
 def _one_walk(folder: Path) -> None:

@@ -12,6 +12,7 @@ import typer
 import warpwise as ww
 from warpwise.cli.report import Json, Plot, Summary, Workers, note_lines, report, some
 from warpwise.core.errors import WarpwiseError
+from warpwise.core.shell import command_line
 
 
 class Rejected(Exception):
@@ -43,6 +44,13 @@ def _untimed(signatures: list[ww.signatures.Signature]) -> list[str]:
     """HWR files have no stamps, but a known rate."""
     guessed = [s.name for s in signatures if not s.timed and not s.name.lower().endswith(".hwr")]
     return [f"{some(guessed, 3)}: no column of times, so 100 points a second were assumed."] if guessed else []
+
+
+def _one_sitting(template: ww.signatures.Template, file: Path) -> list[str]:
+    from warpwise.signatures.template import ONE_SITTING
+
+    adding = command_line(["warpwise", "enroll", "FILES", "--add", "--out", file])
+    return [f"{ONE_SITTING}: {adding}"] if template.sittings == 1 else []
 
 
 def enroll(
@@ -87,11 +95,12 @@ def enroll(
     summary: Summary = {
         "references": len(template.references),
         "names": [Path(own.name).name for own in template.references],
+        "sittings": template.sittings,
         "method": template.method,
         "channels": ["x", "y", "time", *template.channels],
         "threshold": template.limit(),
         "odd": [template.references[k].name for k in template.odd],
-        "notes": template.notes + _untimed(references),
+        "notes": template.notes + _untimed(references) + _one_sitting(template, out),
         "written": [str(out)],
     }
     heading = f"Enrolled {summary['references']} references, with {', '.join(summary['channels'])}."
@@ -132,10 +141,11 @@ def verify(
         for name, v in verdicts.items()
     ]
     accepted = all(verdicts.values())
+    notes = _untimed(asked) + [note for note in loaded.notes if note == CARRIED and threshold is None]
     summary: Summary = {
         "accepted": accepted,
         "verdicts": rows,
-        "notes": _untimed(asked) + [note for note in loaded.notes if note == CARRIED and threshold is None],
+        "notes": notes if accepted else notes + _one_sitting(loaded, template),
         "written": [str(plot)] if plot else [],
     }
     report(summary, lines + note_lines(summary["notes"]), as_json)

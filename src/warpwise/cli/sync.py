@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -22,6 +21,7 @@ from warpwise.cli.report import (
     report,
 )
 from warpwise.core.errors import WarpwiseError
+from warpwise.core.shell import command_line
 
 Each = list[str] | None
 
@@ -126,7 +126,7 @@ def sync(
 
 
 def _anchor_flag(file: str, first: float, other: float) -> str:
-    return f"--anchor {shlex.quote(f'{file}={first},{other}')}"
+    return command_line(["--anchor", f"{file}={first},{other}"])
 
 
 def _by_file(flag: str, texts: Each, files: list[str]) -> list[tuple[int, str]]:

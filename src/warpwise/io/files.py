@@ -7,6 +7,7 @@ import lzma
 import re
 import zlib
 from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +60,10 @@ def read_bytes(file: Path) -> bytes:
     if not content or content.isspace():
         raise WarpwiseError(f"{file} is empty.")
     return content
+
+
+def modified(file: Path) -> datetime:
+    return datetime.fromtimestamp(file.stat().st_mtime, UTC)
 
 
 def signature_of(file: Path) -> tuple[int, int] | None:

@@ -1,9 +1,6 @@
 """The pad's routes. Each takes JSON and gives JSON."""
 
 import mimetypes
-import os
-import shlex
-import subprocess
 import sys
 from collections.abc import Callable
 from itertools import count
@@ -20,10 +17,12 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from warpwise.core.errors import WarpwiseError
+from warpwise.core.shell import command_line
 from warpwise.pad.guard import Guard
 from warpwise.pad.writers import Changed, Taken, Writers, version_of
 from warpwise.signatures import Signature, Template, enroll
 from warpwise.signatures.signature import as_signature
+from warpwise.signatures.template import ONE_SITTING
 from warpwise.signatures.trace import is_scribble, trace_of
 from warpwise.signatures.verdict import Drawing
 
@@ -39,7 +38,7 @@ def create_app(folder: Path, port: int, secret: str) -> ASGIApp:
         mimetypes.add_type(kind, ending)
     options = ["--port", str(port), "--templates", str(folder.resolve()), "--no-browser"]
     words = [sys.executable, "-m", "warpwise", "pad", *options]
-    restart = subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    restart = command_line(words)
 
     def names(body: Body) -> Body:
         return {"names": list(writers.files()), "restart": restart}
@@ -49,7 +48,10 @@ def create_app(folder: Path, port: int, secret: str) -> ASGIApp:
         template = writers.template(name)
         recorded = [{key: values.tolist() for key, values in r.columns().items()} for r in template.references]
         stored = {"file": str(writers.file(name)), "signatures": recorded, "version": version_of(template)}
-        return _habit(template) | stored
+        habit = _habit(template)
+        if template.sittings == 1:
+            habit["notes"].append(f"{ONE_SITTING}. On that day sign here, press Check, and then Add to references.")
+        return habit | stored
 
     def save(body: Body) -> Body:
         name = writers.save(_field(body, "name", str), enroll(_signatures(body)), body.get("replace") is True)

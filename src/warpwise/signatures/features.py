@@ -15,7 +15,8 @@ SIDE_STEP = 0.1  # the cost of a step off the diagonal, in standard deviations o
 TILT = 0.5  # the weight of the pen's two angles, where every other feature has 1
 STILL = 0.05  # Of the mean speed. A slower pen has no direction to speak of.
 WILD = 4  # standard deviations, at which a feature is clipped
-ACCELERATION_WIDTH, STROKE_WIDTH = 0.5, 6  # Of smoothing, in samples: to hide a tablet's rounding, and over a stroke.
+# Widths of smoothing, in samples: two to hide a tablet's rounding, and one over a stroke.
+ACCELERATION_WIDTH, PRESSING_WIDTH, STROKE_WIDTH = 0.5, 1, 6
 BEST_PERCENT = 25
 
 
@@ -25,16 +26,23 @@ class Mismatch(NamedTuple):
     whole: float  # with the side steps
     # Where they match best. A writer's steadiest strokes stay so from week to week, whatever the flourishes do.
     steady: float
+    median: float
 
 
 def features(trace: Trace) -> Array:
-    """Position, velocity, speed, direction, acceleration, rate of turn, pressure and tilt, weighted to a mean of 1."""
+    """Position, velocity, speed, direction, acceleration, rate of turn, the pressure and its rate of change, and tilt.
+
+    Their weights sum to 1.
+    """
     speed = np.hypot(*trace.velocity.T)
     direction = trace.velocity / (speed + STILL * speed.mean() + 1e-12)[:, None]
     acceleration = np.gradient(gaussian_filter1d(trace.velocity, ACCELERATION_WIDTH, axis=0), axis=0)
     turning = np.gradient(direction, axis=0)
     turn = direction[:, 0] * turning[:, 1] - direction[:, 1] * turning[:, 0]
-    values = standardised(np.c_[trace.position, trace.velocity, speed, direction, acceleration, turn, trace.extras])
+    pressure = trace.extras[:, : trace.extras.shape[1] % 2]  # if there is one
+    pressing = np.gradient(gaussian_filter1d(pressure, PRESSING_WIDTH, axis=0), axis=0)
+    movement = np.c_[trace.velocity, speed, direction, acceleration, turn]
+    values = standardised(np.c_[trace.position, movement, pressing, trace.extras])
     weights = np.ones(values.shape[1])
     weights[len(weights) - 2 * (trace.extras.shape[1] >= 2) :] = TILT
     return np.clip(values, -WILD, WILD) * weights / weights.sum()
@@ -50,4 +58,4 @@ def mismatch(a: Array, b: Array) -> Mismatch:
     gaps = np.abs(a[path[:, 0]] - b[path[:, 1]]).sum(1)
     whole = (gaps.sum() + 2 * SIDE_STEP * (len(path) - length)) / length
     smooth = np.sort(gaussian_filter1d(gaps, STROKE_WIDTH))
-    return Mismatch(float(whole), float(smooth[len(smooth) * BEST_PERCENT // 100]))
+    return Mismatch(float(whole), float(smooth[len(smooth) * BEST_PERCENT // 100]), float(smooth[len(smooth) // 2]))

@@ -11,7 +11,7 @@ from warpwise.core.names import bare_name
 from warpwise.core.types import Array, File
 from warpwise.io.claims import as_clock
 from warpwise.io.clock import Claim
-from warpwise.io.files import read_text, split_source, suffix_of
+from warpwise.io.files import modified, read_text, split_source, suffix_of
 from warpwise.io.reader import Asked
 from warpwise.io.table import Column, Table
 from warpwise.signatures.signature import USUAL_RATE, Signature
@@ -60,7 +60,8 @@ def read(file: File) -> Signature:
         # In SVC2004 a lone 0 marks a stroke's first point. Runs of them are the pen in the air.
         if 2 * np.sum(up[1:] & up[:-1]) > up.sum() > 0 and not up.all():
             channels = {key: values[~up] for key, values in channels.items()}
-    return Signature(**channels, rate=HWR_RATE if suffix_of(path) == ".hwr" else USUAL_RATE, name=str(file))
+    rate = HWR_RATE if suffix_of(path) == ".hwr" else USUAL_RATE
+    return Signature(**channels, rate=rate, name=str(file), signed=modified(path))
 
 
 def _of_signature_pad(file: Path) -> Signature:
@@ -76,7 +77,7 @@ def _of_signature_pad(file: Path) -> Signature:
         raise WarpwiseError(f"{file} has strokes of an eraser, so its points are not what was seen. Sign again.")
     # Every point was drawn, so a pressure of 0 means only that the device gave none.
     felt = np.maximum(pressure, pressure[pressure > 0].min()) if pressure.any() else None
-    return Signature(x, y, time, felt, stroke=stroke, name=str(file))
+    return Signature(x, y, time, felt, stroke=stroke, name=str(file), signed=modified(file))
 
 
 def _columns(table: Table, file: Path) -> dict[str, Column]:

@@ -21,7 +21,7 @@ class Comparison(NamedTuple):
 
 class Method(Protocol):
     THRESHOLDS: ClassVar[dict[str, float]]
-    CARRIED_MARGIN: ClassVar[float]  # by which a threshold from version 1 is lowered, so that it is no looser
+    CARRIED_MARGINS: ClassVar[dict[int, float]]  # by which a threshold from each version is lowered, to be no looser
     timings: Array  # of the references
 
     def __init__(self, used: Used) -> None: ...

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.types import Array
-from warpwise.signatures.features import features, mismatch
+from warpwise.signatures.features import Mismatch, features, mismatch
 from warpwise.signatures.guards import is_identical
 from warpwise.signatures.signature import OPTIONAL, Signature
 from warpwise.signatures.trace import RATE, Trace, is_scribble, seconds_of, trace_of
@@ -25,7 +25,7 @@ class Used(NamedTuple):
 
     traces: list[Trace]
     features: list[Array]
-    mismatches: Array  # (2, references, others): over the whole, and where they match best
+    mismatches: Array  # (parts of a Mismatch, references, others)
 
 
 class References:
@@ -76,7 +76,7 @@ class References:
 
     @cached_property
     def _mismatches(self) -> Array:
-        found = np.full((2, len(self.traces), len(self.traces)), np.inf)
+        found = np.full((len(Mismatch._fields), len(self.traces), len(self.traces)), np.inf)
         for a, b in combinations(range(len(self.traces)), 2):
             found[:, a, b] = found[:, b, a] = mismatch(self._features[a], self._features[b])
         return found
@@ -101,5 +101,6 @@ class References:
     @cached_property
     def used(self) -> Used:
         kept = [k for k in range(len(self.traces)) if k not in self.aside]
-        others = self._mismatches[:, kept][:, :, kept][:, ~np.eye(len(kept), dtype=bool)].reshape(2, len(kept), -1)
+        others = self._mismatches[:, kept][:, :, kept][:, ~np.eye(len(kept), dtype=bool)]
+        others = others.reshape(-1, len(kept), len(kept) - 1)
         return Used([self.traces[k] for k in kept], [self._features[k] for k in kept], others)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,8 @@ class Signature:
         Points a second, if there is no `time`.
     name : str
         What to call it in messages.
+    signed : datetime, optional
+        When it was signed, which tells sittings apart. By default that is now, and `read` gives the file's date.
 
     Raises
     ------
@@ -55,6 +58,7 @@ class Signature:
     altitude: Array | None
     stroke: Array | None
     name: str
+    signed: datetime
     timed: bool  # whether time stamps were given
 
     def __init__(
@@ -69,12 +73,16 @@ class Signature:
         stroke: ArrayLike | None = None,
         rate: float = USUAL_RATE,
         name: str = "",
+        signed: datetime | None = None,
     ) -> None:
         if not isinstance(rate, int | float | np.number) or not SLOWEST_RATE <= rate <= FASTEST_RATE:
             raise WarpwiseError(f"rate must be from {SLOWEST_RATE} to {FASTEST_RATE:,} points a second, not {rate!r}.")
+        if not isinstance(signed, datetime | None):
+            raise WarpwiseError(f"signed must be a datetime, not {signed!r}.")
         given = {"x": x, "y": y, "time": time, "pressure": pressure, "azimuth": azimuth, "altitude": altitude}
         fields = vars(self)
         fields["name"] = name = "" if name is None else str(name)
+        fields["signed"] = (signed or datetime.now(UTC)).astimezone(UTC)
         fields["timed"] = time is not None
         for key, values in (given | {"stroke": stroke}).items():
             if values is None and key not in ("x", "y"):

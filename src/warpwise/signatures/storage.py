@@ -5,6 +5,7 @@ import json
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,10 +15,10 @@ from filelock import FileLock, Timeout
 from warpwise.core.errors import WarpwiseError
 from warpwise.core.types import File
 from warpwise.core.writing import check_outputs, write_all
-from warpwise.io.files import read_bytes
+from warpwise.io.files import modified, read_bytes
 from warpwise.signatures.signature import Signature
 
-FORMAT, VERSION = "warpwise-template", 2
+FORMAT, VERSION = "warpwise-template", 3
 PATIENCE = 120  # seconds to wait for another program's change
 LARGEST = 300e6  # bytes, unpacked
 
@@ -26,7 +27,7 @@ class Stored(NamedTuple):
     references: list[Signature]
     method: str
     threshold: float | None
-    carried: bool  # whether the threshold was set for the scores of version 1
+    carried: bool  # whether the threshold was set for the scores of an earlier version
     version: int = VERSION
 
 
@@ -41,7 +42,10 @@ def write(file: Path, stored: Stored) -> None:
         "threshold": stored.threshold,
         "carried": stored.carried,
         # A file's name helps to find an odd reference, but the folders above it are nobody else's business.
-        "references": [{"name": Path(r.name).name, "channels": list(r.columns())} for r in stored.references],
+        "references": [
+            {"name": Path(r.name).name, "signed": r.signed.isoformat(timespec="minutes"), "channels": list(r.columns())}
+            for r in stored.references
+        ],
     }
 
     def pack(draft: Path) -> None:
@@ -67,7 +71,7 @@ def read(file: Path) -> Stored:
             if header["version"] <= VERSION:
                 if broken := archive.testzip():
                     raise ValueError(f"{broken} has a wrong checksum")
-                return _unpacked(archive, header)
+                return _unpacked(archive, header, modified(file))
     except Exception as error:  # Damage can show in the archive, the header or any array.
         raise damaged(file, error) from None
     raise WarpwiseError(
@@ -113,16 +117,18 @@ def damaged(file: Path, cause: Exception) -> WarpwiseError:
     )
 
 
-def _unpacked(archive: zipfile.ZipFile, header: dict) -> Stored:
+def _unpacked(archive: zipfile.ZipFile, header: dict, saved: datetime) -> Stored:
     def array(name: str) -> Any:
         return np.lib.format.read_array(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
 
-    references = [
-        Signature(**{channel: array(f"{k}/{channel}") for channel in entry["channels"]}, name=str(entry["name"]))
-        for k, entry in enumerate(header["references"])
-    ]
+    def reference(k: int, entry: dict) -> Signature:
+        channels = {channel: array(f"{k}/{channel}") for channel in entry["channels"]}
+        signed = datetime.fromisoformat(entry["signed"]) if header["version"] >= 3 else saved
+        return Signature(**channels, name=str(entry["name"]), signed=signed)
+
+    references = [reference(k, entry) for k, entry in enumerate(header["references"])]
     threshold = None if header["threshold"] is None else float(header["threshold"])
     if len(references) < 2 or not np.isfinite(threshold or 0):
         raise ValueError("its header has impossible values")
-    carried = threshold is not None and (header["version"] == 1 or bool(header["carried"]))
+    carried = threshold is not None and bool(header.get("carried"))
     return Stored(references, str(header["method"]), threshold, carried, header["version"])

@@ -31,7 +31,7 @@ class Sts:
     divided by the root of the references' own, and the second kept from 0."""
 
     THRESHOLDS: ClassVar = {"strict": -1.1, "default": -0.85, "loose": -0.5}
-    CARRIED_MARGIN: ClassVar = 0.1
+    CARRIED_MARGINS: ClassVar = {1: 0.1}
 
     def __init__(self, used: Used) -> None:
         references = [features(trace) for trace in used.traces]

@@ -5,7 +5,9 @@ from __future__ import annotations
 import copy
 import numbers
 from collections.abc import Iterable
+from datetime import timedelta
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +30,11 @@ from warpwise.signatures.verdict import Details, Drawing, Verdict
 METHODS: dict[str, type[Method]] = {"default": Dynamic, "sts": Sts}
 ADVISED, MOST = 5, 24  # references
 CARRIED = "Its threshold was set for an earlier release's scores, and is now a little stricter. Calibrate it again."
+SITTINGS_APART = timedelta(hours=6)
+ONE_SITTING = (
+    "Going by their dates, the references are from one sitting. A hand changes from day to day, so adding about three "
+    "from another day prevents many false rejections"
+)
 SLOW = 1.3  # Times the usual duration. Beyond it, a rejection says how long the signature took.
 
 
@@ -69,6 +76,12 @@ class Template:
     def drawings(self) -> list[Drawing]:
         """The references, at the neutral shape's place and size."""
         return [Drawing(trace.position, trace.down) for trace in self._traces]
+
+    @property
+    def sittings(self) -> int:
+        """On how many occasions the references were signed, going by their `signed`. Two are advised."""
+        times = sorted(own.signed for k, own in enumerate(self.references) if k not in self.aside)
+        return 1 + sum(later - earlier > SITTINGS_APART for earlier, later in pairwise(times))
 
     @property
     def notes(self) -> list[str]:
@@ -333,10 +346,10 @@ def load(file: File) -> Template:
     """
     stored = storage.read(Path(file))
     try:
-        threshold = stored.threshold
-        if threshold is not None and stored.version == 1:
-            threshold -= METHODS[stored.method].CARRIED_MARGIN
-        return Template(References(stored.references), stored.method, threshold, stored.carried)
+        threshold, carried = stored.threshold, stored.carried
+        if threshold is not None and (margin := METHODS[stored.method].CARRIED_MARGINS.get(stored.version)):
+            threshold, carried = threshold - margin, True
+        return Template(References(stored.references), stored.method, threshold, carried)
     except (ValueError, KeyError) as error:
         raise storage.damaged(Path(file), error) from None
 

@@ -31,6 +31,7 @@ class Trace(NamedTuple):
     down: Array  # whether the pen is on the paper
     extras: Array  # (n, optional channels), standardised
     points: Array  # the positions as they were recorded
+    pressure_spread: float  # on the paper, its standard deviation over its mean; 0 if it is not among the extras
 
 
 def is_scribble(signature: Signature) -> bool:
@@ -87,7 +88,8 @@ def trace_of(signature: Signature, channels: tuple[str, ...], rate: float = RATE
     values = gaussian_filter1d(values, VALUE_WIDTH, axis=0, mode="nearest")[::2]
 
     extras = standardised(values[:, 2:]) if channels else values[:, 2:]
-    return Trace(values[:, :2], velocity, down[::2], extras, position)
+    spread = recorded[:, 2].std() / recorded[:, 2].mean() if "pressure" in channels else 0.0
+    return Trace(values[:, :2], velocity, down[::2], extras, position, float(spread))
 
 
 def _on_paper(signature: Signature) -> Array:
