@@ -39,8 +39,9 @@ def finding():
             wildboar=partial(distance.pairwise_subsequence_distance, [pattern], rest, **options),
         )
     pattern, rest = walk[-128:], walk[:-128]
-    raw = partial(ww.find, pattern, rest, k=1, workers=1)
-    race("Subsequence DTW in the same walk", raw, runs=2, tslearn=lambda: metrics.dtw_subsequence_path(pattern, rest))
+    raw, peer = partial(ww.find, pattern, rest, k=1, workers=1), partial(metrics.dtw_subsequence_path, pattern, rest)
+    race("The default in the same walk", raw, runs=2, tslearn=peer)
+    race("With no limit on the slope, as tslearn has it", partial(raw, steps="symmetric1"), runs=2, tslearn=peer)
     for options in ({}, {"band": 12, "standardise": "each"}):
         call = partial(ww.find, pattern, rest, **options)
         race(f"The best three on two threads, {options}", partial(call, workers=2), one=partial(call, workers=1))

@@ -13,7 +13,7 @@ import warpwise as ww
 from warpwise.cli.demo import demo
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def examples(page):
@@ -38,9 +38,16 @@ def test_examples_run(page, demo_folder, command, tmp_path):
             assert ran.code == 0 and "NOT RELIABLE" not in ran.out, (line, ran)
 
 
-def test_links_lead_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))]
-    assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+def headings(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return ["", *(re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles)]
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists() and (target.suffix != ".md" or heading in headings(target)), (file, heading)
 
 
 def public_things():

@@ -1,6 +1,6 @@
 """The judge: whether a proposal's blocks prefer their times to their rivals', where, and with how much evidence.
 
-docs/judge.md has the method, and benchmarks/judge.py fits its numbers.
+docs/internals/judge.md has the method, and benchmarks/judge.py fits its numbers.
 """
 
 from typing import NamedTuple
