@@ -73,7 +73,7 @@ def test_batches_do_not_change_the_signals_and_a_lamp_is_followed_across_them(mo
 
     whole, notes = signals()
     monkeypatch.setattr(picture, "BATCH", 50)
-    assert notes == ["lamp 1 blinks 94% across the picture and 3% down"]
+    assert notes == ["a spot 94% across the picture and 3% down may be a lamp (lamp 1)"]
     assert {name: pytest.approx(values, abs=1e-3) for name, values in whole.items()} == signals()[0]
 
 
@@ -122,6 +122,14 @@ def test_a_camera_meets_its_gyroscope_though_its_sound_is_noise(tmp_path):
     aligned = ww.align(video, gyroscope)
     assert aligned.reliable and aligned.y_starts_after_seconds == pytest.approx(2.34, abs=0.008)
     assert len(aligned.y_index) == len(video) and "Compared x's camera motion with y." in aligned.describe()
+
+
+def test_what_moves_before_a_fixed_camera_is_not_its_motion(tmp_path):
+    hand, true = clips.wandering(1), 2.34 + np.arange(1800) / 100
+    video = ww.read(clips.write(tmp_path / "a.mp4", TIMES, clips.ball(hand(TIMES))))
+    found = ww.sync([video, ww.Recording(hand(true, 2), rate=100)])
+    assert not channel(video, "camera pan").any()
+    assert "Placed by a's movement in view" in found.describe() and misses(found, true) < 2 * found.times_std[1].max()
 
 
 def test_two_cameras_meet_by_their_scene_though_one_drops_half_its_frames(tmp_path, rng):

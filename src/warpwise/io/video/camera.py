@@ -8,11 +8,23 @@ from warpwise.core.types import Array
 MOTIONS = "pan", "tilt", "roll", "zoom"
 WHITENING = 0.75  # the power of the cross-spectrum's size that is divided out
 NOT_ZERO = 1e-6
+TOGETHER = 0.6  # the least correlation of the two halves' shifts, down or across, if the camera moves
 
 
-def camera_motion(frames: Array) -> Array:
-    """From each frame to the next: right and up in picture widths, clockwise in radians, and closer as a share."""
-    left, right = (_shifts(half) / frames.shape[2] for half in np.split(frames, 2, axis=2))
+def half_shifts(frames: Array) -> Array:
+    """From each frame to the next, in picture widths: the left half's shift down and across, then the right half's."""
+    return np.hstack([_shifts(half) / frames.shape[2] for half in np.split(frames, 2, axis=2)])
+
+
+def camera_motion(shifts: Array) -> Array:
+    """Right and up in picture widths, clockwise in radians, and closer as a share. A fixed camera has none.
+
+    A camera's motion shifts both halves at once. What moves before a fixed one shifts each half on its own.
+    """
+    left, right = np.split(shifts, 2, axis=1)
+    together = np.abs((left * right).sum(0)) > TOGETHER * np.linalg.norm(left, axis=0) * np.linalg.norm(right, axis=0)
+    if not together.any():
+        return np.zeros((len(shifts), len(MOTIONS)))
     (down, across), (turned, apart) = (left + right).T / 2, (right - left).T * 2
     return np.c_[-across, down, -turned, apart]
 

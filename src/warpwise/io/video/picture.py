@@ -4,7 +4,7 @@ import numpy as np
 
 from warpwise.core.types import Array
 from warpwise.core.video import BRIGHTNESS, CAMERA, CHANGE, LAMP
-from warpwise.io.video.camera import MOTIONS, camera_motion
+from warpwise.io.video.camera import MOTIONS, camera_motion, half_shifts
 from warpwise.io.video.lamps import Lamps
 
 HEIGHT, WIDTH = 96, 128  # pixels, to which every frame is shrunk
@@ -41,16 +41,16 @@ class Picture:
         """A value for each frame by the channel's name, and notes on where the lamps are."""
         if self.held:
             self._measure()
-        changes, brightness, motion = np.split(np.vstack(self.measures), [len(PARTS), 2 * len(PARTS)], axis=1)
+        changes, brightness, shifts = np.split(np.vstack(self.measures), [len(PARTS), 2 * len(PARTS)], axis=1)
         intervals = np.diff(times)[:, None]
-        signals = _named(CAMERA, MOTIONS, _at_frames(motion[1:] / intervals, times))
+        signals = _named(CAMERA, MOTIONS, _at_frames(camera_motion(shifts[1:]) / intervals, times))
         signals |= _named(CHANGE, PARTS, _at_frames(np.sqrt(changes[1:] / intervals), times))
         signals |= _named(BRIGHTNESS, PARTS, brightness)
         notes = []
         for number, (pixel, trace) in enumerate(self.lamps.traces(len(times)).items(), 1):
             signals[f"{LAMP} {number}"] = trace.astype(float)
             down, across = (np.array(divmod(pixel, WIDTH)) + 1 / 2) / [HEIGHT, WIDTH]
-            notes.append(f"{LAMP} {number} blinks {across:.0%} across the picture and {down:.0%} down")
+            notes.append(f"a spot {across:.0%} across the picture and {down:.0%} down may be a lamp ({LAMP} {number})")
         return signals, notes
 
 
@@ -65,10 +65,10 @@ def _at_frames(rates: Array, times: Array) -> Array:
 
 
 def _measured(frames: Array) -> Array:
-    """For each frame but the first: each part's change since the one before and its brightness, and the motion."""
+    """For each frame but the first: each part's change since the one before and its brightness, and the shifts."""
     rows = frames[:, ::2].astype(np.float32) + frames[:, 1::2]
     small = (rows[..., ::2] + rows[..., 1::2]) / 4
-    return np.c_[_in_parts(np.abs(np.diff(small, axis=0))), _in_parts(small[1:]), camera_motion(small)]
+    return np.c_[_in_parts(np.abs(np.diff(small, axis=0))), _in_parts(small[1:]), half_shifts(small)]
 
 
 def _in_parts(frames: Array) -> Array:

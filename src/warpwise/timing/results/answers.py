@@ -38,10 +38,6 @@ class Answer(NamedTuple):
     def evidence(self) -> float:
         return self.finding.evidence or 0.0
 
-    @property
-    def correlation(self) -> float:
-        return self.finding.strength
-
     def of_views(self, views: Views, scales: Array, price: float) -> "Answer":
         """For the videos themselves, which have so many steps for each of their views'."""
         finding = self.finding.scaled(*scales)._replace(views=views)
