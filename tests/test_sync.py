@@ -87,6 +87,14 @@ def test_an_anchor_that_the_signals_contradict_is_pointed_out(pair):
     assert "CHECK THEM: the signals put it +12.0" in synced(*pair, anchors={1: [(15, 20)]}).describe()
 
 
+def test_an_anchor_that_is_a_little_off_is_obeyed_and_pointed_out(pair):
+    true = float(synced(*pair).time_maps[1](20))
+    assert "CHECK" not in synced(*pair, anchors={1: [(true, 20)]}).describe()
+    found = synced(*pair, anchors={1: [(true + 0.3, 20)]})
+    assert found.time_maps[1](20) == pytest.approx(true + 0.3)
+    assert "CHECK THEM: the signals put it -0.300 s" in found.describe()
+
+
 def test_a_rate_that_is_plainly_wrong_is_overruled(rng):
     signal = world(rng, 75)
     devices = device(rng, signal, 0, 60, 100), device(rng, signal, 6, 70, 102.4)._replace(rate=100)

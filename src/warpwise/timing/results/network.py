@@ -25,6 +25,7 @@ from warpwise.timing.results.loops import Edge, reconciled
 MOST_LINKS = 3  # of each device to those that are placed before it
 LEAST_OVERLAP = 1 / 5  # of the shorter of two placed devices, for a further link between them to be worth a search
 BESIDE_AN_ANCHOR = 1.0  # Seconds. The signals may have a delay of their own, which an exact anchor takes out.
+CONTRADICTS = 3.0  # standard deviations of the signals' times
 CRYSTAL_STD = min(DRIFTS)
 PASSED_ON = 0.5  # Of a jump. One that shows less on the first clock was the other device's.
 How = Literal["first", "signals", "anchors", "event", "clocks", "contradicted", "nothing"]
@@ -226,8 +227,10 @@ class Network:
             np.r_[knots, at][order]
             for knots, at in ((time_map.target, time_map(times)), (time_map.std, time_map.std_at(times)))
         )
-        moved = target + np.interp(source, times, on_first - time_map(times))
-        return placement._replace(map=TimeMap(source, np.maximum.accumulate(moved), std))
+        later = time_map(times) - on_first
+        moved = TimeMap(source, np.maximum.accumulate(target - np.interp(source, times, later)), std)
+        doubtful = later[np.abs(later) > CONTRADICTS * np.maximum(time_map.std_at(times), node.step)]
+        return placement._replace(map=moved, overruled=max(doubtful.tolist(), key=abs, default=None))
 
     def _by_anchors(self, k: int) -> Placement:
         """Between two anchors the drift is theirs, and beyond them it is a crystal's, unknown."""

@@ -23,8 +23,8 @@ FEW_EVENTS = 20
 SHOWN_ERROR = 5e-5  # seconds
 SHOWN_WANDER = 2.0  # standard deviations of the offset
 _UNRELIABLE = {
-    "nothing": "NOT PLACED: no relation to the others was found that a recording of another session would not fit as "
-    "well. Try other `columns`, `max_offset` or `anchors`.",
+    "nothing": "NOT PLACED: no relation to the others is stronger than chance. "
+    "Try other `columns`, `max_offset` or `anchors`.",
     "clocks": "NOT PLACED: the signals do not show how it lines up. Its times are only what the clocks' dates say.",
     "contradicted": "NOT RELIABLE: the devices disagree around a loop, as when one is a cycle off. Give `anchors`.",
 }
@@ -45,13 +45,13 @@ def trimmed_lines(found: Synchronisation, cuts: list[Trimmed]) -> list[str]:
     lines = [f"Cut to the {cuts[0].stop - cuts[0].start:,.3f} s that {who} share:"]
     for cut in cuts:
         lines.append(
-            f"{cut.file}: its {cut.start:,.3f} to {cut.stop:,.3f} s" + "".join(f"; {own}" for own in cut.notes) + "."
+            f"{cut.file}: kept {cut.start:,.3f} to {cut.stop:,.3f} s" + "".join(f"; {own}" for own in cut.notes) + "."
         )
         left = [f"{_too(cut.start_error)} at its start"] * (abs(cut.start_error) >= SHOWN_ERROR)
         if abs(cut.worst_error - cut.start_error) >= SHOWN_ERROR:
             cause = "drift" + f" and {cut.jumps} jump(s)" * bool(cut.jumps)
             left.append(f"up to {_too(cut.worst_error)} from its {cause}, which cutting does not undo")
-        lines += [f"   Things happen in it {', and '.join(left)}."] * bool(left)
+        lines += [f"   Its events come {', and '.join(left)}."] * bool(left)
     return lines
 
 
@@ -138,11 +138,18 @@ def _placed(found: Synchronisation, k: int) -> list[str]:
     fit = f"correlation {link.correlation:.2f}"
     if link.counts:
         fit = "{:,} events matched, {:,} missed and {:,} extra".format(*link.counts)
-    lines.append(f"Placed by {by} ({fit}), and confirmed over its {spans} s.")
+    lines.append(f"Placed by {by} ({fit}), and confirmed over {spans} s on {found.names[k]}'s clock.")
+    if placement.overruled is not None:
+        lines.append(
+            f"It was then moved to its anchors. CHECK THEM: the signals put it {placement.overruled:+,.3f} s from "
+            "there, so either an anchor is wrong or one signal is delayed."
+        )
     if link.edges:
         lines.append(f"The list was paired with the {link.edges.kind} edges of {link.edges.channel}.")
     if link.edges and link.edges.width:
-        lines[-1] += f" The others fit as well, {link.edges.width:.4g} s away: if it lists those, give `anchors`."
+        lines[-1] += (
+            f" The opposite edges, {link.edges.width:.4g} s away, fit as well. If the list holds those, give `anchors`."
+        )
     if link.confirmed.min() > link.overlap[0] or link.confirmed.max() < link.overlap[1]:
         lines.append(f"That is {link.support:.0%} of their overlap. Beyond it, it may have lost samples unseen.")
     return lines
