@@ -35,7 +35,7 @@ def test_examples_run(page, demo_folder, command, tmp_path):
             exec(compile(code, page.name, "exec"), names)
         for line in code.splitlines() if language == "sh" else ():
             ran = command(*shlex.split(line)[1:])
-            assert ran.code == 0 and "NOT RELIABLE" not in ran.out, (line, ran)
+            assert ran.code == int("forgery.csv" in line) and "NOT RELIABLE" not in ran.out, (line, ran)
 
 
 def headings(page):

@@ -104,7 +104,8 @@ def search(
 
 def _lines(summary: Summary, queries: list[str]) -> list[str]:
     lines = collection_lines(summary)
-    lines.append(f"Searched {summary['database']:,} series for {summary['queries']:,} by {summary['method']}.")
+    asked = "1 query" if summary["queries"] == 1 else f"{summary['queries']:,} queries"
+    lines.append(f"Searched {summary['database']:,} series for {asked} by {summary['method']}.")
     shown, matched = set(queries[:SHOWN]), {match["query"] for match in summary["matches"]}
     for match in (own for own in summary["matches"] if own["query"] in shown):
         if match["rank"] == 1:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from enum import StrEnum
+from math import isfinite
 from pathlib import Path
 from typing import Annotated
 
@@ -137,15 +138,17 @@ def verify(
     rows = [{"file": name} | {part: getattr(verdict, part) for part in parts} for name, verdict in verdicts.items()]
     lines = [
         f"{name}: {'ACCEPTED' if v.accepted else 'REJECTED'}, {v.reason}"
-        + (f" (shape {v.shape:.1f} + timing {v.timing:.1f}, limit {v.threshold:.1f})" if v.score < float("inf") else "")
+        + f" (shape {v.shape:.1f} + timing {v.timing:.1f}, threshold {v.threshold:.1f})" * isfinite(v.score)
         for name, v in verdicts.items()
     ]
     accepted = all(verdicts.values())
     notes = _untimed(asked) + [note for note in loaded.notes if note == CARRIED and threshold is None]
+    if any(isfinite(v.score) and not v.accepted for v in verdicts.values()):  # A replay or a dot has no score.
+        notes += _one_sitting(loaded, template)
     summary: Summary = {
         "accepted": accepted,
         "verdicts": rows,
-        "notes": notes if accepted else notes + _one_sitting(loaded, template),
+        "notes": notes,
         "written": [str(plot)] if plot else [],
     }
     report(summary, lines + note_lines(summary["notes"]), as_json)

@@ -230,7 +230,7 @@ class Comparison:
         lines += [_verdict("Shape", self.shape_p), *self._region_lines("shape"), _verdict("Timing", self.timing_p)]
         if self.duration_p < LEVEL:
             unit = "s" if all(trial.step for trial in self.separation.trials) else "samples"
-            each = ", ".join(f"{group} {mean:.3g} {unit}" for group, mean in zip(self.groups, self.durations.mean))
+            each = ", ".join(f"{mean:.3g} {unit} for {group}" for group, mean in zip(self.groups, self.durations.mean))
             lines.append(f"   duration: {each} (p = {self.duration_p:.2g})")
         timing = self._region_lines("lag") + self._region_lines("pace")
         return "\n".join(
@@ -281,4 +281,4 @@ def _stretch(region: Region, separation: Separation) -> str:
 
 
 def _verdict(part: str, p: float) -> str:
-    return f"{part} differs (p = {p:.2g}):" if p < LEVEL else f"{part}: no difference shows (p = {p:.2g})."
+    return f"{part} differs (p = {p:.2g}):" if p < LEVEL else f"{part} shows no difference (p = {p:.2g})."

@@ -14,7 +14,7 @@ _SENT_WITH_ALL = {
     "Cache-Control": "no-store",
     "Referrer-Policy": "same-origin",
 }
-NO_SECRET = "This page's address lacks the pad's secret. Open the whole address that `warpwise pad` printed."
+NO_SECRET = "The secret in this address is missing or out of date. Open the whole address that `warpwise pad` printed."
 
 
 class Guard:

@@ -178,7 +178,7 @@ def _comparable(alignment: Alignment, x: Side, y: Side) -> tuple[Array, Array, s
         correlations = np.diag(correlations.diagonal().clip(0))
     a, b = np.unravel_index(np.abs(correlations).argmax(), correlations.shape)
     (x_name, x_curve), (y_name, y_curve), sign = of_x[a], of_y[b], -1 if correlations[a, b] < 0 else 1
-    what = f"{x_name} and {y_name}{', upside down' if sign < 0 else ''}, standardised"
+    what = f"{x_name} and {'−' * (sign < 0)}{y_name}, standardised"
     return x_curve.filled(np.nan), sign * y_curve.filled(np.nan), what
 
 

@@ -68,7 +68,7 @@ def draw_verdicts(figure: Figure, verdicts: Mapping[str, Verdict]) -> None:
         _draw_timings(timing, details.habit, details.habit, color=GREY, lw=1, label="references")
         _draw_timings(timing, details.habit, [details.timing], color=INK, lw=2, label="this signature")
         timing.legend(fontsize=8)
-        title(timing, f"Shape {verdict.shape:.1f} + timing {verdict.timing:.1f}, limit {verdict.threshold:.1f}")
+        title(timing, f"Shape {verdict.shape:.1f} + timing {verdict.timing:.1f}, threshold {verdict.threshold:.1f}")
 
 
 def draw_det(figure: Figure, curves: Mapping[str, tuple[Array, Array]], summary: Json) -> None:

@@ -85,7 +85,7 @@ def _draw_offset(axes: Axes, found: Synchronisation, k: int) -> None:
     axes.axhline(0, color=GREY, lw=1, ls="--")
     room = BAND_ROOM * 2e3 * np.median(time_map.std_at(confirmed.mean(1)) if len(confirmed) else time_map.std.min())
     room += np.ptp(offsets) / 10
-    axes.set(xlabel="seconds", ylabel="ms since its start", ylim=(offsets.min() - room, offsets.max() + room))
+    axes.set(xlabel="seconds", ylabel="change in offset, ms", ylim=(offsets.min() - room, offsets.max() + room))
     if len(confirmed):
         legend_above(axes)
     title(axes, f"{literal(found.names[k], 24)}: its offset ± 2 SD" + ", a guess" * (not found.reliable[k]))

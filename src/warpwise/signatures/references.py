@@ -65,10 +65,11 @@ class References:
             raise WarpwiseError(f"{self.called(int(np.argmin(lengths)))} is a tenth as long as the rest. Leave it out.")
         for a, b in combinations(range(len(self.traces)), 2):
             if b >= first_new and is_identical(self.traces[a], self.traces[b]):
-                raise WarpwiseError(
-                    f"{self.called(a)} and {self.called(b)} are identical, so they say nothing of how the writer "
-                    "varies. Each reference must be signed afresh."
+                first, second = self.called(a), self.called(b)
+                what = (
+                    f"{first} would be a reference twice" if first == second else f"{first} and {second} are identical"
                 )
+                raise WarpwiseError(f"{what}. Each must be signed afresh, to show how the writer varies.")
 
     @cached_property
     def _features(self) -> list[Array]:

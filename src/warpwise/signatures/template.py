@@ -32,8 +32,8 @@ ADVISED, MOST = 5, 24  # references
 CARRIED = "Its threshold was set for an earlier release's scores, and is now a little stricter. Calibrate it again."
 SITTINGS_APART = timedelta(hours=6)
 ONE_SITTING = (
-    "Going by their dates, the references are from one sitting. A hand changes from day to day, so adding about three "
-    "from another day prevents many false rejections"
+    "Going by their dates, the references are from one sitting. A signature changes from day to day, so adding "
+    "about three from another day prevents many false rejections"
 )
 SLOW = 1.3  # Times the usual duration. Beyond it, a rejection says how long the signature took.
 
@@ -98,7 +98,7 @@ class Template:
         if len(self.references) < ADVISED:
             notes.append(f"Five references are advised: with {len(self.references)}, more verdicts will be wrong.")
         if unused := [c for c in OPTIONAL if c not in self.channels and any(c in r.channels for r in self.references)]:
-            notes.append(f"Only some references have {' and '.join(unused)}, so it is not used.")
+            notes.append(f"Only some references have {' and '.join(unused)}, which verdicts then ignore.")
         if self._carried:
             notes.append(CARRIED)
         return notes

@@ -1,1 +1,1 @@
-"""`align` and `sync`: prepare the features, propose maps, judge them, and answer. See docs/internals/align-and-sync.md."""
+"""`align` and `sync`: prepare features, propose maps, judge them, and answer. See docs/internals/align-and-sync.md."""

@@ -48,7 +48,7 @@ STAMP = 1e-6  # Seconds. A frame this near to an end is at it.
 def cut(kept: Kept, table: Table) -> Cutting:
     with opened(kept.file) as container:
         pictures, sounds = pictures_of(container)[:1], sounds_of(container)
-        notes = ["was encoded again"]
+        notes = ["re-encoded"]
         for track in (*pictures, *sounds):
             if (codec := _codec(track, kept.file)) != _own_codec(track):
                 notes.append(f"its {_own_codec(track)} became {codec}")

@@ -4,7 +4,7 @@ import { Paper } from "./paper.js";
 import { $, DOUBLE_TAP, confirmed, html, show } from "./view.js";
 
 const PATIENCE = 5000; // milliseconds for which the pad may be silent
-const [TAKEN, CHANGED] = [409, 412]; // statuses
+const [REFUSED, TAKEN, CHANGED] = [403, 409, 412]; // statuses
 const SECRET = new URLSearchParams(location.search).get("token") ?? "";
 
 const state = {
@@ -181,7 +181,11 @@ async function deleteWriter() {
 }
 
 async function start() {
-  update(await ask("names"));
+  const answer = await ask("names").catch((error) => {
+    document.body.classList.toggle("refused", error.status === REFUSED); // No ink may go where it cannot be kept.
+    throw error;
+  });
+  update(answer);
   const chosen = state.names.find((name) => location.hash === `#${encodeURIComponent(name)}`);
   if (chosen !== undefined) await open(chosen);
 }

@@ -14,7 +14,7 @@ from warpwise.timing.results.words import LISTED, dates_warning, decimals_for, s
 from warpwise.timing.warps.proposal import SAME_CHANNELS
 
 _CAVEATS: dict[Caveat, str] = {
-    "none found": "no relation was found that unrelated recordings would not fit as well. The times are only an even "
+    "none found": "no relation between them is stronger than chance. The times are only an even "
     "stretch. Try other columns or `anchors`, and check any anchors or ends that you insisted on.",
     "clocks only": "the signals do not show how the two line up. The times are only what the two clocks say.",
     "weak": "the signals seem related, but have too little detail to show that these moments match.",
