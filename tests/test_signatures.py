@@ -229,6 +229,7 @@ def test_the_command_says_how_to_add_a_second_sitting_until_there_is_one(command
     advice = "warpwise enroll FILES --add --out 'my own'"
     assert advice in command("enroll", *(f"{k}.csv" for k in range(5)), "--out", "my own").out
     assert advice in command("verify", "my own", "6.csv").out
+    assert "0.csv would give two identical references" in command("enroll", "0.csv", "--add", "--out", "my own").err
     assert "sitting" not in command("verify", "my own", "0.csv").out  # More references would not let a replay in.
     assert "sitting" not in command("enroll", "5.csv", "--add", "--out", "my own").out
 

@@ -67,7 +67,9 @@ class References:
             if b >= first_new and is_identical(self.traces[a], self.traces[b]):
                 first, second = self.called(a), self.called(b)
                 what = (
-                    f"{first} would be a reference twice" if first == second else f"{first} and {second} are identical"
+                    f"{first} would give two identical references"
+                    if first == second
+                    else f"{first} and {second} are identical"
                 )
                 raise WarpwiseError(f"{what}. Each must be signed afresh, to show how the writer varies.")
 
