@@ -102,8 +102,9 @@ def test_slow_changes_count_as_evidence_though_they_place_no_time(rng):
     assert proposal.log_bayes_factor > start.again(ROUGHNESSES).evidence + 10
 
 
-def test_what_also_matches_backwards_is_no_evidence(rng):
-    x = smooth_noise(rng, N // 2, 4, 2)
+@pytest.mark.parametrize("channels", [2, 40])
+def test_what_also_matches_backwards_is_no_evidence(rng, channels):
+    x = smooth_noise(rng, N // 2, 4, channels)
     x = np.r_[x, x[::-1]]
     proposal = proposal_for(x, x + rng.normal(0, 0.1, x.shape))[1]
     assert proposal.by_chance > 0.8 * proposal.log_bayes_factor

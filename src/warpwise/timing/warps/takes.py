@@ -8,7 +8,7 @@ import numpy as np
 
 from warpwise.core.arrays import sample_at, standardised
 from warpwise.core.gaps import Observed
-from warpwise.core.signals import MOST_CHANNELS, TINY, time_scale
+from warpwise.core.signals import TINY, time_scale
 from warpwise.core.types import Array
 from warpwise.timing.judge.verdict import BEYOND_DOUBT, MIN_EVIDENCE
 from warpwise.timing.warps.free import CELLS, ROUGHNESSES, STEP, FreePosterior, Roughness, free_posterior
@@ -71,7 +71,7 @@ def same_channels(starts: list[Take], request: Request, run: Map) -> WarpProposa
         take = _passed(take.takes, take.prior, take.steps, take.warp, [take.posterior.roughness], FURTHER)
     strength = held_out_correlation(take.takes, take.warp, take.prior.span(take.warp))
 
-    in_doubt = not request.pinned and take.evidence > MIN_EVIDENCE and take.takes.channels <= MOST_CHANNELS
+    in_doubt = not request.pinned and take.evidence > MIN_EVIDENCE
 
     def relate(warp: Warp) -> Relation:
         return take.relation if warp is take.warp else fit_identity(take.takes, warp, take.prior.span(warp))
